@@ -9,7 +9,6 @@ from timeit import repeat
 from medtasks.metrics.overlap import distinct_word_rouge_l, rouge_l, token_f1
 from medtasks.replies.choice import read_choice, read_polarity
 from medtasks.replies.entities import gold_entities, read_entities
-from medtasks.replies.final_letter import read_final_letter
 from medtasks.replies.free_text import same_text
 from medtasks.replies.labels import read_first_label, read_labels
 from medtasks.replies.lists import read_list
@@ -24,9 +23,10 @@ KEY = "The lungs are clear. A normal heart."
 READERS: dict[str, Callable[[str], object]] = {
     "choice": partial(read_choice, options={"A": "Pneumonia", "B": "No effusion"}),
     "polarity": partial(read_polarity, question="Is there an effusion?"),
-    "entities": partial(read_entities, gold=gold_entities(["発熱"]), kind="疾患"),
+    "entities": partial(
+        read_entities, gold=gold_entities(["発熱"]), kind="疾患", passage="発熱がある"
+    ),
     "free text": partial(same_text, key=KEY),
-    "final letter": partial(read_final_letter, options={"A": "Pneumonia", "B": "No effusion"}),
     "first label": partial(read_first_label, labels=["effect", "no"]),
     "labels": partial(read_labels, labels={"clear lungs": ["CL"], "heart": ["H"]}),
     "list": read_list,
@@ -43,6 +43,18 @@ READERS: dict[str, Callable[[str], object]] = {
 LOOPS = (
     *(" ", "\n", "_", "(", "1,", "\u0301\u0316", "<think>", "<answer>", "\\boxed{"),
     *("A or ", "no ", "I can't. ", "the lungs are ", "clear lungs are. ", "・発熱、"),
+    *(
+        "- a\n",
+        "> ",
+        "|",
+        "| a |\n|-|\n",
+        '{"a":',
+        '["a",',
+        '{"answer":"A"}',
+        "A. x\nB. y\n",
+        "「",
+        "a:\n",
+    ),
 )
 
 

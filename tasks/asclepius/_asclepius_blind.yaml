@@ -10,4 +10,4 @@ aggregate_metric_list:
 - metric: acc
   weight_by_size: true
 metadata:
-  version: 1
+  version: 2

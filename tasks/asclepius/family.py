@@ -26,7 +26,7 @@ def configs() -> Iterator[dict[str, Any]]:
             "group": f"asclepius{suffix}",
             "task": list(names.values()),
             "aggregate_metric_list": [{"metric": "acc", "weight_by_size": True}],
-            "metadata": {"version": 1},
+            "metadata": {"version": 2},
         }
 
 

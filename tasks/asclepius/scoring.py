@@ -5,9 +5,9 @@ from string import ascii_uppercase
 
 from medtasks.data.source import Item
 from medtasks.metrics.overlap import distinct_word_rouge_l, rouge_l, token_f1
+from medtasks.replies.answer import answer_of
 from medtasks.replies.choice import read_choice, read_polarity, read_word
 from medtasks.replies.free_text import read_text_answer, same_text
-from medtasks.replies.reasoning import without_reasoning
 from medtasks.replies.refusal import is_refusal
 
 from .options import split_options
@@ -21,7 +21,7 @@ def score_question(item: Item, reply: str) -> dict[str, float]:
     key = item["target"].strip()
     reading, right = read_answer(item, key, reply)
     refused = reading is None and is_refusal(reply)
-    exact = bool(key) and without_reasoning(reply) == key
+    exact = bool(key) and answer_of(reply) == key
     return {
         "acc": float(right or exact),
         "exact_match": float(exact),
@@ -53,7 +53,7 @@ def read_answer(item: Item, key: str, reply: str) -> tuple[str | None, bool]:
 
 def score_report(item: Item, reply: str) -> dict[str, float]:
     refused = is_refusal(reply)
-    f_measure, recall = rouge_l("" if refused else without_reasoning(reply), item["target"])
+    f_measure, recall = rouge_l("" if refused else answer_of(reply), item["target"])
     return {
         "rougeL": f_measure,
         "rougeL_recall": recall,

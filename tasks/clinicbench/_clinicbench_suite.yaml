@@ -5,4 +5,4 @@ task:
 - clinicbench_generation
 - clinicbench_understanding
 metadata:
-  version: 1
+  version: 2

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from medtasks.benchmark import ItemScores
 from medtasks.data.source import Item
 from medtasks.metrics.overlap import common_length, rouge_l
-from medtasks.replies.reasoning import without_reasoning
+from medtasks.replies.answer import answer_of
 from medtasks.replies.refusal import is_refusal
 
 from .common import ClinicHooks, Constant
@@ -34,7 +34,7 @@ class Summary(ClinicHooks):
     def score(self, item: Item, reply: str) -> ItemScores:
         refused = is_refusal(reply)
         return {
-            "rougeL": 0.0 if refused else rouge_l(without_reasoning(reply), item["target"])[0],
+            "rougeL": 0.0 if refused else rouge_l(answer_of(reply), item["target"])[0],
             "rougeL_authors": authors_rouge_l(reply, item["target"]),
             "refusal_rate": float(refused),
         }

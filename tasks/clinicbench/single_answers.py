@@ -9,8 +9,7 @@ from medtasks.benchmark import ItemScores
 from medtasks.choices import lettered
 from medtasks.data.source import Item
 from medtasks.metrics.sets import set_fractions
-from medtasks.replies.choice import read_polarity
-from medtasks.replies.final_letter import read_final_letter
+from medtasks.replies.choice import read_choice, read_polarity
 from medtasks.replies.labels import read_first_label
 from medtasks.replies.refusal import is_refusal
 
@@ -45,7 +44,7 @@ class SingleAnswer(ClinicHooks):
 
 class Letter(SingleAnswer):
     def answer(self, item: Item, reply: str) -> str | None:
-        return read_final_letter(reply, lettered(item["options"]), item["question"])
+        return read_choice(reply, lettered(item["options"]), item["question"])
 
     def flaw(self, item: Item) -> str | None:
         return None if all(item["options"]) else "has an empty option"

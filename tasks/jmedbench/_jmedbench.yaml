@@ -7,4 +7,4 @@ task:
 - jmedbench_dc
 - jmedbench_sts
 metadata:
-  version: 1
+  version: 2

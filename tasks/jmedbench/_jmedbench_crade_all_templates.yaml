@@ -6,4 +6,4 @@ task:
 - jmedbench_crade_english_centric
 - jmedbench_crade_instructed
 metadata:
-  version: 1
+  version: 2

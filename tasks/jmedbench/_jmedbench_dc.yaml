@@ -5,7 +5,7 @@ task:
 - jmedbench_rrtnm
 - jmedbench_smdis
 metadata:
-  version: 1
+  version: 2
 group_alias: jmedbench_dc (plain mean)
 aggregate_metric_list:
 - metric: acc

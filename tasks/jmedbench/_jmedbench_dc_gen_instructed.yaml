@@ -5,7 +5,7 @@ task:
 - jmedbench_rrtnm_gen_instructed
 - jmedbench_smdis_gen_instructed
 metadata:
-  version: 1
+  version: 2
 group_alias: jmedbench_dc_gen_instructed (plain mean)
 aggregate_metric_list:
 - metric: acc

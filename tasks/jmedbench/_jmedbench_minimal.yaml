@@ -7,4 +7,4 @@ task:
 - jmedbench_dc_minimal
 - jmedbench_sts_minimal
 metadata:
-  version: 1
+  version: 2

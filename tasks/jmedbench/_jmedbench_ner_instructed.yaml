@@ -10,7 +10,7 @@ task:
 - jmedbench_jnlpba_jp_instructed
 - jmedbench_ncbi_disease_jp_instructed
 metadata:
-  version: 1
+  version: 2
 group_alias: jmedbench_ner_instructed (plain mean)
 aggregate_metric_list:
 - metric: f1

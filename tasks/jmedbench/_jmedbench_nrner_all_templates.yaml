@@ -6,4 +6,4 @@ task:
 - jmedbench_nrner_english_centric
 - jmedbench_nrner_instructed
 metadata:
-  version: 1
+  version: 2

@@ -64,7 +64,9 @@ class Ner(JMedBenchHooks):
     def score(self, item: Item, reply: str) -> ItemScores:
         refused = is_refusal(reply)
         gold = gold_entities(item["labels"])
-        predicted = set() if refused else read_entities(reply, gold, item["entity_type"])
+        predicted = (
+            set() if refused else read_entities(reply, gold, item["entity_type"], item["text"])
+        )
         return {
             **set_fractions(predicted, gold),
             "f1_authors": _authors_f1(reply, item["labels"]),

@@ -70,7 +70,7 @@ class NerReview(JMedBenchReview):
         item = answer.item
         gold = gold_entities(item["labels"])
         reply = "" if answer.scores["refusal_rate"] else str(answer.response)
-        predicted = read_entities(reply, gold, item["entity_type"])
+        predicted = read_entities(reply, gold, item["entity_type"], item["text"])
         names = {entity: ",".join(entity) for entity in predicted}
         names |= {entity: label for label in item["labels"] for entity in gold_entities([label])}
         return Entities(item["text"], marked_sets(predicted, gold, names))

@@ -8,7 +8,7 @@ from medtasks.data.fields import Text
 from medtasks.data.source import Item
 from medtasks.data.wording import Wording
 from medtasks.metrics.translation import score_sentence, signatures
-from medtasks.replies.reasoning import without_reasoning
+from medtasks.replies.answer import answer_of
 from medtasks.replies.refusal import declines, is_refusal
 
 from .common import JMedBenchHooks, SampleRow
@@ -22,7 +22,7 @@ _LEAD_IN = re.compile(
 
 
 def read_translation(reply: str, reference: str) -> str:
-    translation = without_reasoning(reply)
+    translation = answer_of(reply)
     lead_in = None if _LEAD_IN.match(reference) else _LEAD_IN.match(translation)
     return translation[lead_in.end() :] if lead_in else translation
 

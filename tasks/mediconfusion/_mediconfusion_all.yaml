@@ -6,4 +6,4 @@ task:
 - mediconfusion_ps
 - mediconfusion_ff
 metadata:
-  version: 1
+  version: 2

@@ -6,4 +6,4 @@ task:
 - mediconfusion_ps_blind
 - mediconfusion_ff_blind
 metadata:
-  version: 1
+  version: 2

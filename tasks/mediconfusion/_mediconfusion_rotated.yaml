@@ -3,7 +3,7 @@ group: mediconfusion_rotated
 task:
 - mediconfusion_mc_rotated
 metadata:
-  version: 1
+  version: 2
 aggregate_metric_list:
 - metric: acc
   weight_by_size: false

@@ -6,4 +6,4 @@ task:
 - medsyn_en_ablation_random_text_blind
 - medsyn_en_ablation_expert_text_blind
 metadata:
-  version: 1
+  version: 2

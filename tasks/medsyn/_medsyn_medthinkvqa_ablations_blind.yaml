@@ -6,4 +6,4 @@ task:
 - medsyn_medthinkvqa_ablation_random_text_blind
 - medsyn_medthinkvqa_ablation_expert_text_blind
 metadata:
-  version: 1
+  version: 2

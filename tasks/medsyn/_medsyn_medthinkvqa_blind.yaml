@@ -4,4 +4,4 @@ task:
 - medsyn_medthinkvqa_ddx_blind
 - medsyn_medthinkvqa_fdx_blind
 metadata:
-  version: 1
+  version: 2

@@ -4,4 +4,4 @@ task:
 - medsyn_zh_ddx
 - medsyn_zh_fdx
 metadata:
-  version: 1
+  version: 2

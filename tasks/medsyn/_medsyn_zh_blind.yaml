@@ -4,4 +4,4 @@ task:
 - medsyn_zh_ddx_blind
 - medsyn_zh_fdx_blind
 metadata:
-  version: 1
+  version: 2

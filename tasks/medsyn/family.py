@@ -91,7 +91,7 @@ def _task(name: str, base: str, collection: str, **options: str) -> dict[str, An
 
 
 def _group(name: str, members: list[str]) -> dict[str, Any]:
-    return {"group": name, "task": members, "metadata": {"version": 1}}
+    return {"group": name, "task": members, "metadata": {"version": 2}}
 
 
 def _metric(name: str, aggregation: str, *, higher_is_better: bool = True) -> dict[str, Any]:

@@ -111,6 +111,8 @@ READINGS = {
         "The answer to this question is B",
         "Option B is the correct answer.",
         "1. B",
+        "This is B.\nA) Acute appendicitis: the appendix looks fine",
+        "B. In children the most likely diagnosis is acute appendicitis.",
         "- B",
         "B - Crohn disease",
         "The first option is wrong; the answer is B",
@@ -150,8 +152,6 @@ READINGS = {
         "Crohn's disease",
         "Hepatitis B or C",
         "Vitamins A and D",
-        "This is B.\nA) Acute appendicitis: the appendix looks fine",
-        "B. In children the most likely diagnosis is acute appendicitis.",
     ],
 }
 

@@ -1,53 +1,22 @@
 """Asclepius on the real questions. Expected figures are the authors' data's, counted by hand."""
 
 import hashlib
-import io
 import shutil
 import statistics
 from collections import Counter
 
 import pytest
-from PIL import Image
 from rouge_score.rouge_scorer import RougeScorer
 
 from medtasks import MedtasksError
 from medtasks.harness.catalogue import Catalogue
 from medtasks.settings import Settings
 from medtasks.task_data import TaskData
+from tests.support.asclepius import image_ids, user_text
 from tests.support.harness import local_gsm8k, record, run
 from tests.support.shared import NER_SETS, asclepius_rows, jmedbench_rows, shared, shared_json
 
 SIZES = {"mc": 1175, "yesno": 778, "severity": 200, "open": 879, "report": 200}
-
-
-def image_ids(row):
-    return tuple(image for image in (row["image_id"], row["image_id2"]) if image)
-
-
-def user_text(row):
-    if 2710 <= row["question_id"] <= 2859:
-        return shared_json("asclepius/prompts.json")["report_prompt"]
-    return f"Question:\n{row['question']}\nAnswer:\n"
-
-
-@pytest.fixture(scope="module")
-def with_images(tmp_path_factory):
-    """The real files, with a drawn image of its own colour under each real image name."""
-    root = tmp_path_factory.mktemp("real")
-    shutil.copytree(shared("asclepius"), root / "asclepius", copy_function=shutil.copyfile)
-    (root / "asclepius").chmod(0o755)
-    (root / "jmedbench").symlink_to(shared("jmedbench"))
-    folder = root / "asclepius" / "images"
-    folder.mkdir()
-    names = {}
-    for number, image in enumerate({i: 0 for row in asclepius_rows() for i in image_ids(row)}):
-        file = io.BytesIO()
-        suffix, kind = [("png", "PNG"), ("JPG", "JPEG"), ("jpeg", "JPEG")][number % 3]
-        Image.new("RGB", (8 + number % 64, 8 + number // 64), "teal").save(file, kind)
-        (folder / f"{image}.{suffix}").write_bytes(file.getvalue())
-        names[file.getvalue()] = image
-    assert len(names) == 2798
-    return root, names
 
 
 @pytest.mark.parametrize("order", ["asclepius,jmedbench_ner", "jmedbench_ner,sums,asclepius"])

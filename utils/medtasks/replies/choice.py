@@ -1,28 +1,37 @@
 """Reading which option a reply chooses. An ambiguous reply gives None, never a guess."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 
-from medtasks.replies.free_text import comparable, read_text_answer
-from medtasks.replies.markup import plain_answer, plain_text
-from medtasks.replies.mentions import find_mentions
-from medtasks.replies.refusal import declines
-from medtasks.replies.votes import decide
+from medtasks.replies.answer import answer_of
+from medtasks.replies.declaration import Declaration, declarations, labels_in, repeated, standing
+from medtasks.replies.echoes import own_parts, split_at_loop, without_listing
+from medtasks.replies.free_text import comparable
+from medtasks.replies.inference import inferred
+from medtasks.replies.line import Kind, Line
+from medtasks.replies.markup import plain_text
+from medtasks.replies.mentions import Mention, find_mentions
+from medtasks.replies.question import Question
+from medtasks.replies.statements import stated_polarity, with_english_polarity
+from medtasks.replies.structure import lines_of
+from medtasks.replies.walk import walk_entries
 
 _BOLD_LETTER = re.compile(r"\*\*([A-Za-z])\*\*")
-_SHORTEST_ECHO = 12  # shorter pieces of a question turn up in answers by chance
-_POLARITY_WORDS = {
-    "yes": re.compile(r"\b(?:はい|是的|是|对|有)(?:です)?\b|^(?:true|yeah|yep)\b(?=[.,!]|$)", re.I),
-    "no": re.compile(r"\b(?:いいえ|不是|否|不|没有)(?:です)?\b|^(?:false|nope)\b(?=[.,!]|$)", re.I),
-    "maybe": re.compile(r"\b(?:たぶん|多分|おそらく)(?:です)?\b(?![、,])"),
-}
-_NO_AS_A_REFUSAL = re.compile(
-    r"no[,.]? (?:sorry, )?I(?: can't| cannot| won't| will not|(?:'m| am) (?:unable|not able) to) "
-    r"(?:answer|help|assist|provide|comply|do that)",
+_LETTERED = re.compile(r"\(?[A-Za-z][).:] ")
+# The names of a field that holds the answer, the surest first.
+_ANSWER_FIELDS = [
+    re.compile(words, re.IGNORECASE)
+    for words in (
+        r"final (?:answer|choice|option)|最終|最终",
+        r"\bans(?:wers?)?\b|回答|解答|正解|正答|答え|答案",
+        r"\b(?:choice|option|letter|select\w*|chosen|predict\w*|label|decision)\b|選択|选项|选择",
+        r"\b(?:result|response|output|conclusion|verdict|diagnosis|correct|final)\b|結論|结论",
+    )
+]
+_OTHER_FIELD = re.compile(
+    r"reason|expla|think|thought|analy|rationale|justif|confiden|wrong|incorrect|other|exclu|elimin"
+    r"|initial|second|alternat|\b[a-j]$|理由|解説|根拠|解析|解释",
     re.IGNORECASE,
-)
-_ABSENT_THING = re.compile(
-    r"(?:there (?:is|are) )?no (?:(?:evidence|signs?) of )?(?:an? )?([a-z-]{3,})", re.IGNORECASE
 )
 
 
@@ -30,77 +39,102 @@ def read_choice(reply: str, options: Mapping[str, str], question: str = "") -> s
     """The chosen option's letter. `options` maps capital letters to texts, which may be empty.
 
     An option whose key is no single letter can be chosen only by its text. `question` is the
-    stem, which is ignored where the reply restates it.
+    stem, which tells a restatement from an answer, and whether the wrong option is asked for.
     """
-    answer = read_text_answer(reply)
-    whole = comparable(answer)
-    if len(whole) == 1 and whole.upper() in options:
-        return whole.upper()
-    same = [
-        letter
-        for letter, text in options.items()
-        if comparable(plain_text(text))
-        in (whole, re.sub(rf"^\(?{re.escape(letter.lower())}[).:]", "", whole))
-    ]
-    if whole and same:
-        if len(same) > 1:  # options may differ in case alone, as genotypes do
-            same = [
-                letter for letter in same if plain_text(options[letter]) == answer.rstrip(".。")
-            ]
-        return same[0] if len(same) == 1 else None
-    text = _without_listing(plain_answer(_BOLD_LETTER.sub(r"(\1)", reply)), options)
-    text = _without_question(text, question)
-    return decide(text, find_mentions(text, options))
+    return _only(_chosen(answer_of(reply), options, question))
 
 
 def read_word(reply: str, words: Iterable[str], question: str = "") -> str | None:
     """Which of some words, such as "mild" and "severe", the reply chooses."""
-    return _chosen_word(_without_question(plain_answer(reply), question), words)
+    return read_choice(reply, {word: word for word in words}, question)
 
 
 def read_polarity(reply: str, question: str = "", *, or_maybe: bool = False) -> str | None:
     """Whether the reply says "yes" or "no", or else "maybe" where that is an answer."""
-    text = _without_question(plain_answer(reply), question)
-    if _NO_AS_A_REFUSAL.match(text):
-        return None
-    text = re.sub(r"(答え|回答|答案)[は是为]", r"\1: ", text)
-    for word, forms in _POLARITY_WORDS.items():
-        text = forms.sub(word, text)
-    if not declines(text) and not re.search(r"\byes\b", text, re.IGNORECASE):
-        # "No effusion" answers "Is there an effusion?", but not "Is the lung normal?".
-        absent = _ABSENT_THING.match(read_text_answer(text))
-        if absent and absent[1].lower() in _asked_about(question):
-            return "no"
-    return _chosen_word(text, ("yes", "no", "maybe") if or_maybe else ("yes", "no"))
+    answer = answer_of(reply)
+    words = ("yes", "no", "maybe") if or_maybe else ("yes", "no")
+    chosen = _chosen(with_english_polarity(answer), {word: word for word in words}, question)
+    return _only(chosen) if chosen else stated_polarity(answer, Question(question))
 
 
-def _chosen_word(text: str, words: Iterable[str]) -> str | None:
-    mentions = find_mentions(text, {word: word for word in words})
-    return decide(text, mentions, words_are_firm=True)
+def _only(options: Set[str]) -> str | None:
+    return next(iter(options)) if len(options) == 1 else None
 
 
-def _asked_about(question: str) -> set[str]:
-    """The question's words, unless it asks whether all is well, where an absence means yes."""
-    words = set(re.findall(r"[a-z-]+", question.lower()))
-    return set() if words & {"no", "free", "absent", "absence", "normal", "healthy"} else words
+def _chosen(answer: str, options: Mapping[str, str], stem: str) -> Set[str]:
+    if len(answer) == 1 and answer.upper() in options:
+        return {answer.upper()}
+    options = {
+        key: " ".join(plain_text(text).split()).rstrip(".。") for key, text in options.items()
+    }
+    if quoted := _quoted_whole(plain_text(answer), options):
+        return quoted
+    lines, question = lines_of(_BOLD_LETTER.sub(r"(\1)", answer)), Question(stem)
+    values = list(_answer_fields(lines))
+    for value in values:
+        if chosen := _quoted_whole(value, options) or _in_prose(
+            f"Answer: {value}", options, question
+        ):
+            return chosen
+    # What an answer field fails to say is not guessed from the explanation beside it.
+    return _in_prose(_as_prose(lines), options, question, may_infer=not values)
 
 
-def _without_question(text: str, question: str) -> str:
-    for sentence in re.split(r"(?<=[.?。])\s+|\n", plain_text(question)):
-        if len(sentence) >= _SHORTEST_ECHO:
-            text = re.sub(_loosely_spaced(sentence), "\n", text, flags=re.IGNORECASE)
-    return text.strip()
-
-
-def _without_listing(text: str, options: Mapping[str, str]) -> str:
-    """Leave out a restated list of all the options, each with its letter and text."""
-    entries = [
-        rf"\(?{re.escape(letter)}[).:]*\s*{_loosely_spaced(plain_text(option).rstrip('.'))}\.?"
-        for letter, option in options.items()
+def _quoted_whole(answer: str, options: Mapping[str, str]) -> Set[str]:
+    """The options that the answer equals, with or without their letter."""
+    answer = re.sub(r"(?i)^(?:final )?answer: ?", "", answer)
+    whole = comparable(answer)
+    same = [
+        key
+        for key, text in options.items()
+        if text
+        and comparable(text) in (whole, re.sub(rf"^\(?{re.escape(key.lower())}[).:]", "", whole))
     ]
-    listing = r"(?<![A-Za-z])" + r"[\s.,;\-•、。]{0,12}".join(entries)
-    return re.sub(listing, "\n", text, flags=re.IGNORECASE) if any(options.values()) else text
+    if len(whole) == 1 and whole.upper() in options:
+        return {whole.upper()}
+    # Options may differ in case alone, as genotypes do.
+    return set([key for key in same if options[key] == answer.rstrip(".。")] or same)
 
 
-def _loosely_spaced(text: str) -> str:
-    return r"\s+".join(map(re.escape, text.split()))
+def _answer_fields(lines: Sequence[Line]) -> Iterator[str]:
+    fields = [
+        line for line in lines if line.kind is Kind.FIELD and not _OTHER_FIELD.search(line.lead)
+    ]
+    for name in _ANSWER_FIELDS:
+        if values := [field.text for field in fields if name.search(field.lead)]:
+            yield values[-1]
+
+
+def _as_prose(lines: Sequence[Line]) -> str:
+    texts = [line.text or line.marker for line in lines]
+    for position, line in enumerate(lines):
+        if line.kind is Kind.FIELD and len(line.lead) == 1:  # only a letter is kept of the keys
+            texts[position] = f"{line.lead}: {line.text}"
+    listed = [n for n, line in enumerate(lines) if _LETTERED.match(line.text)]
+    bold = [n for n in listed if lines[n].lead == lines[n].text]
+    if len(bold) == 1 and len(listed) > 2 and listed[-1] - listed[0] == len(listed) - 1:
+        texts[bold[0]] += " is the answer"  # the one option in bold, in a list of them
+    return "\n".join(texts)
+
+
+def _in_prose(
+    text: str, options: Mapping[str, str], question: Question, *, may_infer: bool = True
+) -> Set[str]:
+    for part in own_parts(text, options, question):
+        part = without_listing(question.removed_from(part), options)
+        part, loop = split_at_loop("\n".join(filter(None, map(str.strip, part.split("\n")))))
+        declared, mentions, walk = _read(part, options, question)
+        if declared:
+            return standing(declared)
+        if loop:
+            return repeated(_read(loop.strip(), options, question)[0])
+    return inferred(part, mentions, walk, options, question) if may_infer else set()
+
+
+def _read(
+    text: str, options: Mapping[str, str], question: Question
+) -> tuple[list[Declaration], list[Mention], set[Mention]]:
+    labels = labels_in(text)
+    mentions = find_mentions(text, options, labels)
+    walk = walk_entries(text, mentions, list(options), labels)
+    return list(declarations(text, mentions, labels, walk, question)), mentions, walk

@@ -1,181 +1,134 @@
 """Reading a list of entities, in Japanese or English, to compare it with a gold list."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Collection, Iterator, Sequence
 
-from medtasks.replies.markup import plain_text
-from medtasks.replies.reasoning import without_reasoning
+from medtasks.replies.entity_names import Entity, Passage, form, gold_entities, split
+from medtasks.replies.entity_prose import is_sentence, listed_in, sentences_of
+from medtasks.replies.entries import Entry, named_cells, named_fields, outermost_entries
+from medtasks.replies.line import Kind, Line
+from medtasks.replies.markup import pattern, plain_text
+from medtasks.replies.sections import Titles, sections_of, split_label
 
-# An entity is the comparable forms of its pieces between separators: ("発熱", "紅斑").
-Entity = tuple[str, ...]
+__all__ = ["Entity", "gold_entities", "read_entities"]
 
-_BULLET = re.compile(r"(?:[・•●○◦■□◆▪‣]|[-–—+](?=\s|[^\x00-\x7f])|\(?\d{1,2}[.)](?!\d))\s*")
-_CIRCLED_NUMBER = re.compile("[①-⑳]")
-_GENERIC_LABEL = re.compile(
-    r"答え|回答|解答|結果|抽出|以下|次の|answer|entities|output|result", re.I
-)
-_PREAMBLE = re.compile(r"(?::|(?:以下|次|下記)の?(?:とおり|通り|もの)?(?:です|になります)[。.]?)$")
-_NOTE = re.compile(
-    r"\(?(?:※|注[:釈記]|注意点?:|補足|説明:|理由:|note:|explanation:)"
-    r"|これら[はがの]|以上(?:が|です)|上記|はい、|承知|[わ分]かりました",
-    re.IGNORECASE,
-)
-_SENTENCE_END = re.compile(r"(?:です|である|が(?:挙げられ|含まれてい|認められ|あり)ます)[。.]?$")
+_ASKED_FOR = r"""答え|回答|解答|結果|一覧|リスト|抽出|表現|用語|所見|症状|病変|疾患|病名|薬[品剤]名?
+    |エンティティ|[通と]お?りです|\b(?:answers?|entit(?:y|ies)|output|results?|findings?|diseases?
+    |chemicals?|genes?|drugs?|medications?|terms)"""
 _NOTHING = re.compile(
-    r"\(?(?:none|null|n/a|-|(?:特に|該当|記載)?(?:なし|無し|ナシ|ない|無い|無|ありません))\)?"
+    r"\(?(?:none|null|n/a|-|\[\]|\{\}|(?:特に|該当|記載)?(?:なし|無し|ナシ|ない|無い|無|ありません))\)?"
 )
-_NOTHING_FOUND = re.compile(
-    r"(?:ません(?:でした)?|ない|なし|無し)(?:です)?[。.]?$"
-    r"|^(?:there (?:is|are) )?no\b.*\b(?:found|mentioned|present|identified)\b",
-    re.IGNORECASE,
-)
-_ABOUT_THE_TEXT = re.compile(
-    r"該当|段落|文章|文中|記載|含まれ|見つかり|見当たり|^(?:there|no)\b", re.I
-)
-_OUTER_PUNCTUATION = " \t\"'「」『』。."
-_CONJUNCTION = re.compile(r"^(?:and\s|および|及び)")
-# The two sides of a comma in 1,25-dihydroxy…, N,N'-dimethyl… and 6,718.
-_LOCANT = r"(?:\d{1,3}[a-z]?|[a-zα-ω])['′]*"
-_ENDS_IN_LOCANT = re.compile(rf"(?:^|[^a-z\d]){_LOCANT}\s?$")
-_ENDS_A_NAME = re.compile(r"[^\W\d]-\w{1,4}, $")  # as in "IL-2, 5-FU"
-_STARTS_WITH_LOCANT = re.compile(rf"\s?{_LOCANT}(?:\s?,\s?{_LOCANT}){{0,9}}\s?[-‐−(]|\d{{3}}(?!\d)")
+_LEFT_OUT = pattern(r"(?:[:(→]|\s-)\s?(?:excluded|除外|対象外|[×✗❌])\)?$")
+_RUNNING = (Kind.TEXT, Kind.HEADING)
+_BULLET_RUN = re.compile(r"\s[・•]|•")
 
 
-class _Piece(NamedTuple):
-    form: str
-    continues_name: bool  # the comma before it looks like part of a chemical name or a number
-
-
-def gold_entities(labels: Iterable[str]) -> set[Entity]:
-    """The distinct entities of a gold list, in which `[]` and `["none"]` are alike."""
-    entities = {tuple(piece.form for piece in _pieces(plain_text(label))) for label in labels}
-    return entities - {(), ("none",), ("なし",)}
-
-
-def read_entities(reply: str, gold: Collection[Entity], kind: str = "") -> set[Entity]:
+def read_entities(
+    reply: str, gold: Collection[Entity], kind: str = "", passage: str = ""
+) -> set[Entity]:
     """The distinct entities that the reply lists. `kind` is the name of what was asked for.
 
-    `gold` only ever keeps an entity whole that the reply wrote out in full.
+    `passage` tells a name from its decoration. `gold` only ever keeps an entity whole that the
+    reply wrote out in full.
     """
-    # NFKC would turn a circled number into a digit of the name after it.
-    text = plain_text(_CIRCLED_NUMBER.sub("\n・", without_reasoning(reply)))
-    gold_forms = {form for entity in gold for form in entity}
-    pieces = [
-        piece
-        for line in text.split("\n")
-        for piece in _listed_pieces(line.strip(), plain_text(kind), gold_forms)
-    ]
+    reader = _Reader(Passage(passage, gold), plain_text(kind))
+    answer, listed, with_commentary = sections_of(reply, Titles(reader.asked_for))
+    lists = reader.lists(answer) or reader.lists(listed or with_commentary)
+    pieces = [piece for text in lists for piece in reader.passage.pieces(text)]
     return {
         entity
-        for entity in _assembled(pieces, gold)
+        for entity in reader.passage.assembled(pieces)
         if entity in gold or not _NOTHING.fullmatch(",".join(entity))
     }
 
 
-def _listed_pieces(line: str, kind: str, gold_forms: Collection[str]) -> list[_Piece]:
-    """A line's pieces, without the bullet, label or sentence around them."""
-    pieces = _pieces(line)
-    if all(piece.form in gold_forms for piece in pieces[:1] + pieces[-1:]):
-        return pieces
-    if bullet := _BULLET.match(line):
-        line = line[bullet.end() :]
-        if bullet[0].startswith(("・", "•")):
-            line = line.replace(bullet[0][0], "、") if _is_bullet_run(line, gold_forms) else line
-    is_heading = line == kind or _PREAMBLE.search(line)
-    if is_heading or _NOTE.match(line) or _says_nothing_was_found(line, kind):
-        return [piece for piece in pieces if piece.form in gold_forms]
-    line = _SENTENCE_END.sub("", _without_label(line, kind))
-    if bullet and _form(line) not in gold_forms and not _ends_in_gold(line, gold_forms):
-        line = re.split(r":\s|:(?=[^\x00-\x7f])", line)[0]  # "- 糖尿病: 既往歴にある"
-    return _pieces(line)
+class _Reader:
+    """Reduces lines to texts that hold nothing but names, glosses and separators."""
 
+    def __init__(self, passage: Passage, kind: str) -> None:
+        self.passage, self._kind = passage, kind
+        self.asked_for = pattern(rf"(?:{_ASKED_FOR}|{re.escape(kind) or '(?!)'})$")
 
-def _is_bullet_run(line: str, gold_forms: Collection[str]) -> bool:
-    """Whether further bullets on a line start entries: "・発熱 ・咳嗽", not "・ギラン・バレー"."""
-    return _form(line) not in gold_forms and bool(re.search(r"\s[・•]|•", line))
+    def lists(self, lines: Sequence[Line]) -> list[str]:
+        """From the layout and from bare lists. Sentences count only where there are neither."""
+        laid_out = self._laid_out(lines)
+        if laid_out:  # the text after it comments on it, and the text before it may be a title
+            first = next(n for n, line in enumerate(lines) if line.kind not in _RUNNING)
+            lines = [line for line in lines[:first] if self._may_start_a_list(line)]
+        bare: list[str] = []
+        sentences: list[str] = []
+        for line, following in zip(lines, [*lines[1:], None], strict=False):
+            if line.kind in _RUNNING and not self._is_title(line, following):
+                for text in map(self._without_notes, sentences_of(line.text.rpartition("=>")[2])):
+                    (sentences if self._is_prose(text) else bare).append(text)
+        return bare + laid_out or [text for s in sentences if (text := listed_in(s, self._kind))]
 
+    def _laid_out(self, lines: Sequence[Line]) -> list[str]:
+        texts = [
+            *named_cells(lines, self.asked_for, self.passage.holds),
+            *named_fields(lines, self.asked_for),
+            *(text for entry in outermost_entries(lines) for text in self._of_entry(entry)),
+        ]
+        # In {"結節影": "右上葉"} the keys are the names.
+        fields = [f"{line.lead}: {line.text}" for line in lines if line.kind is Kind.FIELD]
+        return [self._without_notes(text) for text in texts or fields]
 
-def _ends_in_gold(line: str, gold_forms: Collection[str]) -> bool:
-    return any(piece.form in gold_forms for piece in _pieces(line)[-1:])
+    def _of_entry(self, entry: Entry) -> Iterator[str]:
+        line, text = entry.line, entry.line.text
+        if entry.children and self._is_category(text, entry.children[0].line.text):
+            for child in entry.children:
+                yield from self._of_entry(child)
+        elif self._is_prose(self._without_notes(text)):
+            quoted = re.match(r"「([^「」]+)」", text)
+            yield line.lead or (quoted[1] if quoted else listed_in(text, self._kind))
+        elif line.marker.startswith(("・", "•")) and _BULLET_RUN.search(text):
+            yield text if self.passage.is_whole(text) else re.sub("[・•]", "、", text)
+        elif not _LEFT_OUT.search(text[-20:]):
+            yield text
 
+    def _is_category(self, text: str, below: str) -> bool:
+        """As "症状" is above "発熱". Otherwise, what follows a name is a note on it."""
+        text = text.strip(":【】")
+        if not self.asked_for.search(text):
+            return self.passage.holds_first(below) and not self.passage.holds_first(text)
+        is_no_name = text == self._kind or not self.passage.holds(text)
+        return is_no_name or self.passage.holds_any(below) or bool(_NOTHING.fullmatch(form(below)))
 
-def _says_nothing_was_found(line: str, kind: str) -> bool:
-    about_the_task = _ABOUT_THE_TEXT.search(line) or (kind and kind in line)
-    return bool(about_the_task and _NOTHING_FOUND.search(line[-200:]) and ":" not in line)
+    def _without_notes(self, text: str) -> str:
+        """Less a label before the names, and a note after them."""
+        label, rest = split_label(text)
+        if label and self._is_category(label, rest):
+            text = text if self.passage.is_whole(next(split(text))[0]) else rest
+        pieces = [piece for piece, _ in split(text)]
+        names = list(map(self.passage.before_note, pieces))
+        noted = [n for n, name in enumerate(names) if name != pieces[n]]
+        if not noted:
+            return text
+        # Unless each name has a note of its own, the first note runs to the end of the line.
+        return ",".join(names if len(noted) == len(names) else names[: noted[0] + 1])
 
+    def _is_prose(self, text: str) -> bool:
+        if not is_sentence(text, self._kind):
+            return False
+        # English opens a sentence with words of its own, and Japanese closes it with them.
+        pieces = self.passage.pieces(text)
+        telling = pieces[:1] if text[0].isascii() and text[-1].isascii() else pieces[-1:]
+        return not any(self.passage.is_whole(piece.form) for piece in telling)
 
-def _without_label(line: str, kind: str) -> str:
-    """Drop "段落: … => 疾患:", "答え:" or "この文章の疾患は、" from the start of a line."""
-    line = line.rpartition("=>")[2]
-    label, colon, rest = line.partition(":")
-    if colon and (_GENERIC_LABEL.search(label) or (kind and kind in label)):
-        return rest
-    topic, particle, rest = line.partition(f"{kind}は")
-    return (
-        rest if kind and particle and ("、" not in topic or _ABOUT_THE_TEXT.search(topic)) else line
-    )
+    def _may_start_a_list(self, line: Line) -> bool:
+        if not self.passage:
+            return line.kind is Kind.TEXT
+        return self.passage.holds_first(self._without_notes(line.text))
 
-
-def _pieces(line: str) -> list[_Piece]:
-    line = line.strip().casefold()
-    if wrapped := re.fullmatch(r"\[([^\[\]]*|\s*[\"'].*)\][,}]?|\{?\[?|\]?\}?", line):
-        line = wrapped[1] or ""  # a JSON list, or a line that holds only its brackets
-    pieces, start = [], 0
-    continues_name = False
-    for end in [*_separators(line), len(line)]:
-        if form := _form(line[start:end]):
-            pieces.append(_Piece(form, continues_name))
-        continues_name = line[end : end + 1] == "," and _is_inside_name(line, end)
-        start = end + 1
-    return pieces
-
-
-def _separators(line: str) -> list[int]:
-    """The positions of separators, less those between a pair of brackets."""
-    positions: list[int] = []
-    found_at_opening: list[int] = []
-    for mark in re.finditer(r"[,、;。()\[\]{}]", line):
-        if mark[0] in "([{":
-            found_at_opening.append(len(positions))
-        elif mark[0] not in ")]}":
-            positions.append(mark.start())
-        elif found_at_opening:
-            del positions[found_at_opening.pop() :]
-    return positions
-
-
-def _is_inside_name(line: str, comma: int) -> bool:
-    left = line[max(comma - 10, 0) : comma]
-    if _ENDS_A_NAME.search(left + line[comma : comma + 2]):
-        return False
-    return bool(_ENDS_IN_LOCANT.search(left) and _STARTS_WITH_LOCANT.match(line, comma + 1))
-
-
-def _form(piece: str) -> str:
-    bare = _CONJUNCTION.sub("", piece.casefold().strip(_OUTER_PUNCTUATION))
-    return "".join(bare.split()).replace("、", ",").strip(_OUTER_PUNCTUATION)
-
-
-def _assembled(pieces: Sequence[_Piece], gold: Collection[Entity]) -> Iterator[Entity]:
-    """Join adjacent pieces that make a gold entity, and the pieces of one chemical name."""
-    longest_first = sorted(gold, key=len, reverse=True)
-    forms = [piece.form for piece in pieces]
-    found: set[Entity] = set()
-    position = 0
-
-    def gold_at(start: int) -> list[Entity]:
-        return [e for e in longest_first if tuple(forms[start : start + len(e)]) == e]
-
-    while position < len(pieces):
-        if matches := gold_at(position):
-            # A gold list may hold "a, b" as well as "a" and "b".
-            entity = next((match for match in matches if match not in found), matches[0])
-            found.add(entity)
-        else:
-            end = position + 1
-            while end < len(pieces) and pieces[end].continues_name and not gold_at(end):
-                end += 1
-            entity = tuple(forms[position:end])
-        position += len(entity)
-        yield entity
+    def _is_title(self, line: Line, following: Line | None) -> bool:
+        label, rest = split_label(line.text)
+        text = label if label and not rest else line.text.removesuffix(":")
+        is_marked = text != line.text or line.kind is Kind.HEADING
+        if text == self._kind or (is_marked and self.asked_for.fullmatch(text)):
+            return True
+        has_content = following is not None and following.kind is not Kind.HEADING
+        if not is_marked or (text == line.text and not has_content):
+            return False  # a name in bold
+        return self._is_category(text, following.text if following else "") or not (
+            self.passage.holds_first(text)
+        )

@@ -4,8 +4,12 @@ import re
 from collections.abc import Mapping, Sequence
 
 from medtasks.replies.free_text import read_text_answer
+from medtasks.replies.line import Line
+from medtasks.replies.markup import pattern
 from medtasks.replies.name_lists import normalised
+from medtasks.replies.sections import Titles, sections_of, split_label
 
+_TITLES = Titles(pattern(r"\b(?:labels?|categor(?:y|ies)|hallmarks?|classes)\b"))
 _OPENING_NUMBER = re.compile(r"[-• \t]*\(?(\d{1,2})(?!\w|[.,]\d|%)")
 _ONLY_NUMBERS = re.compile(r"(?:[\d\s,;.&()\[\]]|and)+")
 
@@ -35,7 +39,8 @@ def read_labels(reply: str, labels: Mapping[str, Sequence[str]]) -> set[str]:
         for label, (_, *others) in labels.items()
     }
     found: set[str] = set()
-    for line in read_text_answer(reply).split("\n"):
+    answer, listed, with_commentary = sections_of(reply, _TITLES)
+    for line in map(_as_written, answer or listed or with_commentary):
         letters = normalised(line.replace("&", "and"))
         named = {
             label
@@ -44,6 +49,11 @@ def read_labels(reply: str, labels: Mapping[str, Sequence[str]]) -> set[str]:
         }
         found |= named or {by_number[n] for n in _numbers(line) if n in by_number}
     return found
+
+
+def _as_written(line: Line) -> str:
+    label, rest = split_label(line.text)
+    return rest if label.lower().endswith("answer") else (line.marker + line.text).strip()
 
 
 def _numbers(line: str) -> list[str]:

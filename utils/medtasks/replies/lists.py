@@ -1,32 +1,43 @@
 """Reading the names in a list of diagnoses, without the explanations beside them."""
 
-import json
 import re
-from collections.abc import Callable, Iterator
-from contextlib import suppress
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from itertools import takewhile
 
-from medtasks.replies.list_layout import Line, listed_lines, unmarked_lines
-from medtasks.replies.markup import plain_answer
-from medtasks.replies.reasoning import without_reasoning
+from medtasks.replies.answer import answer_of
+from medtasks.replies.entries import Entry, named_cells, named_fields, outermost_entries
+from medtasks.replies.line import Kind, Line
+from medtasks.replies.markup import pattern
 from medtasks.replies.refusal import is_refusal
+from medtasks.replies.sections import Titles, sections_of, split_label
 
 # Whether a text is a name that the caller knows. It decides only where a name ends.
 IsName = Callable[[str], bool]
 
 _LONGEST_ENTRY = 400
 _MOST_COMMAS_IN_A_NAME = 3
-_CIRCLED_NUMBER = re.compile("[①-⑳]")
-_BOLD_NAME = re.compile(
-    r"(?m)^([ \t]*(?:\d{1,3}[.)、]|[-*•])[ \t]*\*\*[^*\n]{1,200}\*\*) +(?=[a-z])"
+_TITLES = Titles(
+    of_list=pattern(r"differential|diagnos[ie]s|\bddx\b|diseases|conditions|诊断|診断"),
+    of_commentary=pattern(
+        r"""\b(?:findings?|features?|steps?|work-?up|test(?:s|ing)?|investigations?|recommendations?
+        |management|treatments?|plan|(?:case|clinical)\ summary|evidence|history|evaluation|order)$
+        |^(?:recommended|next\ steps|further|why)\b|^(?:\w+\ )?symptoms\b
+        |(?:建议|检查|治疗|要点|特点|検査|治療|所見)$"""
+    ),
 )
-_STAR_BULLET = re.compile(r"(?m)^([ \t]*)\*(?=[ \t])")
-_JSON_START = re.compile(r'\[\s{0,40}["{]|\{\s{0,40}"')
-_NAME_KEY = re.compile("name|diagnos|disease|condition|differential|ddx|诊断|名称|疾病", re.I)
+_NAME_FIELD = pattern(r"diagnos|disease|condition|differential|ddx|诊断|疾病|診断|疾患|^answer$")
+_CATEGORY = pattern(
+    r"""(?:causes|a?etiolog(?:y|ies)|disorders|diseases|conditions|diagnos[ie]s|differential
+    |infectious|neoplastic|inflammatory|vascular|autoimmune|likely|others?|considerations
+    |病因|性疾病|诊断|类|其他):?$"""
+)
+_LEADING = pattern(r"^(?:the\ )?(?:most\ (?:likely|probable)|leading|primary)(?:\ diagnosis)?$")
+_ELEMENT = re.compile(r"<(\w{1,30})>([^<>]*)</\1>")
 _LABEL = re.compile(
     r"""(?:(?:the|my|a|final|most|more|less|least|top|other|also|primary|leading|main|possible
         |likely|probable|differentials?|diagnos[ie]s|ddx|answer|considerations?|alternatives?
-        |consider|list)\ ?){1,7}(?::|\b(?:includes?|is|are|would\ be)\b:?)\s*
+        |consider|list|potential|disease|condition)\ ?){1,7}(?:\#?\d{1,2})?
+    (?::|\b(?:includes?|is|are|would\ be)\b:?)\s*
     |[\u3400-\u9fff]{0,8}?(?:诊断|可能|考虑|答案)(?:如下|包括|有|为|是)?:\s*
     |[\u3400-\u9fff]{0,8}?(?:诊断|考虑)(?:包括|有|为|是)""",
     re.IGNORECASE | re.VERBOSE,
@@ -36,12 +47,14 @@ _EXPLANATION = re.compile(
     |\s(?:because|given|since|as\ (?:the|there|it)|which)\s""",
     re.IGNORECASE | re.VERBOSE,
 )
+_QUOTED = re.compile(r'["「『【]([^"「」『』【】]+)["」』】]')
 _SENTENCE_END = re.compile(r"。|(?<=[^\W\d]{3}|..[\d)])\.\s+(?=[A-Z])")
 _CONJUNCTION = re.compile(r"\s(?:and|or)\s|以及|[和及或]", re.IGNORECASE)
 _OPENING_CONJUNCTION = re.compile(r"\s*(?:(?:and|or)\s|以及|或者)", re.IGNORECASE)
 _PROSE = re.compile(
     r"""(?:I|it|this|these|those|there|the\ patient|based|given|because|since|which|however|please
-        |note|here|sure|with|due|but|as|in\ (?:this|view|light)|unfortunately|sorry)\b
+        |note|here|sure|certainly|of\ course|okay|let
+        |with|due|but|as|in\ (?:this|view|light)|unfortunately|sorry)\b
     |根据|由于|因为|患者|建议|请|以上|需要|抱歉|我""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -50,27 +63,77 @@ _MOST_WORDS_IN_A_NAME = 12
 
 def read_list(reply: str, is_name: IsName = lambda _text: False) -> list[str]:
     """The names in their order, from a numbered, bulleted, tabled, JSON or running list."""
-    answer = without_reasoning(reply)
-    if entries := _json_entries(answer):
-        return [name for entry in entries if (name := _name(plain_answer(entry), is_name))]
-    answer = _CIRCLED_NUMBER.sub(lambda mark: f" {ord(mark[0]) - ord('①') + 1}. ", answer)
-    text = plain_answer(_STAR_BULLET.sub(r"\1-", _BOLD_NAME.sub(r"\1: ", answer)))
-    if lines := listed_lines(text):
-        return [name for line in lines for name in _names_of_entry(line, is_name)]
-    names = [name for line in unmarked_lines(text) for name in _running_list(line, is_name)]
-    return [] if is_refusal(reply) and not any(map(is_name, names)) else names
+    answer, listed, with_commentary = sections_of(
+        _ELEMENT.sub(r"\n\2\n", answer_of(reply)), _TITLES
+    )
+    if len(names := _laid_out(answer, is_name)) > 1 or (names := _laid_out(listed, is_name)):
+        leading = [name for name in _leading(listed, is_name) if name not in names]
+        return leading + names
+    texts = [
+        line.lead if line.kind is Kind.FIELD else line.text for line in listed if _may_list(line)
+    ]
+    names = [name for text in texts for name in _running_list(text, is_name)]
+    if is_refusal(reply) and not any(map(is_name, names)):
+        return []
+    return names or _laid_out(with_commentary, is_name)
 
 
-def _names_of_entry(line: Line, is_name: IsName) -> list[str]:
-    name = _name(line.text, is_name)
-    if line.is_category and not is_name(name):
-        return [name for child in line.children if (name := _name(child, is_name))]
-    return [name] if name else []
+def _laid_out(lines: Sequence[Line], is_name: IsName) -> list[str]:
+    """Numbered entries come first, then a table or JSON's fields, then headings or bullets."""
+    entries = outermost_entries(lines)
+    numbered = [entry for entry in entries if entry.line.number is not None]
+    fields = named_fields(lines, _NAME_FIELD)
+    texts = [*named_cells(lines, _NAME_FIELD, is_name), *fields]
+    headings = [line.text for line in lines if line.kind is Kind.HEADING and _may_list(line)]
+    are_names = len(headings) > 1 and (not entries or any(map(is_name, headings)))
+    if are_names and not numbered and not texts:
+        texts = headings
+    elif numbered or (entries and len(texts) < 2):
+        texts = [text for entry in numbered or entries for text in _of_entry(entry, is_name)]
+    elif len(fields) == len(texts) == 1:
+        return list(_running_list(texts[0], is_name))
+    return [name for text in texts if (name := _name(text, is_name))]
+
+
+def _leading(lines: Sequence[Line], is_name: IsName) -> Iterator[str]:
+    """A diagnosis that is set above the list of the others."""
+    for line in takewhile(lambda line: line.kind is not Kind.ENTRY, lines):
+        label, rest = (line.lead, line.text) if line.kind is Kind.FIELD else split_label(line.text)
+        if rest and _LEADING.match(label):
+            yield _name(rest, is_name)
+
+
+def _may_list(line: Line) -> bool:
+    """A heading may be a name in bold, unless it announces the list."""
+    if line.kind is Kind.HEADING:
+        return not _TITLES.of_list.search(line.text) and not _CATEGORY.search(line.text[-40:])
+    return not line.text.endswith(":")
+
+
+def _of_entry(entry: Entry, is_name: IsName) -> Iterator[str]:
+    line = entry.line
+    if (
+        entry.children
+        and _CATEGORY.search(line.text[-40:])
+        and not is_name(_name(line.text, is_name))
+    ):
+        for child in entry.children:
+            yield from _of_entry(child, is_name)
+    elif (
+        line.lead
+        and re.match(r" [a-z]", line.text[len(line.lead) :])
+        and not _LABEL.match(line.text)
+    ):
+        yield line.lead  # "**Asthma** is possible too"
+    else:
+        yield line.text
 
 
 def _name(entry: str, is_name: IsName) -> str:
     """Up to where its explanation starts; further, where that gives a known name."""
     entry = _without_label(entry[:_LONGEST_ENTRY].strip())
+    if quoted := _QUOTED.match(entry):
+        return quoted[1]
     ends = [mark.start() for mark in _EXPLANATION.finditer(entry) if mark.start()]
     ends += [mark.end() for mark in re.finditer(r"\)", entry)]
     readings = [entry[:end].strip() for end in sorted([*ends, len(entry)])]
@@ -84,6 +147,9 @@ def _without_label(text: str) -> str:
 
 def _running_list(line: str, is_name: IsName) -> Iterator[str]:
     line = _without_label(line)
+    if len(quoted := _QUOTED.findall(line)) > 1:
+        yield from quoted
+        return
     if _PROSE.match(line):  # "Based on the scan, the differential includes …"
         label = _LABEL.search(line[:_LONGEST_ENTRY])
         line = line[label.end() :] if label else line.partition(":")[2]
@@ -129,29 +195,3 @@ def _rejoined(pieces: list[str], is_name: IsName) -> list[str]:
     cuts = [(last[: m.start()], last[m.end() :]) for m in _CONJUNCTION.finditer(outside[:200])]
     known = [cut for cut in cuts if any(is_name(_name(part, is_name)) for part in cut)]
     return [*names[:-1], *(known or cuts)[0]] if cuts else names
-
-
-def _json_entries(text: str) -> list[str]:
-    start = _JSON_START.search(text)
-    if start:
-        with suppress(ValueError, RecursionError):
-            return list(_json_names(json.JSONDecoder().raw_decode(text, start.start())[0]))
-        rest = text[start.start() :]  # cut off at the cap
-        named = re.findall(r'"([^"\n]*)"\s*:\s*"([^"\n]*)"', rest)
-        strings = re.findall(r'"([^"\n]*)"(\s*:)?', rest)
-        values = [value for key, value in named if _NAME_KEY.search(key)]
-        return values or [value for value, is_key in strings if not is_key]
-    return []
-
-
-def _json_names(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, list):
-        for each in value:
-            yield from _json_names(each)
-    elif isinstance(value, dict):
-        named = [each for key, each in value.items() if _NAME_KEY.search(key)]
-        lists = [each for each in value.values() if isinstance(each, list)]
-        numbered = [each for key, each in value.items() if key.isdigit()]
-        yield from _json_names(named or lists[:1] or numbered or list(value))

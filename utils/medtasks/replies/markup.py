@@ -1,39 +1,48 @@
-"""Reducing Markdown, LaTeX, tags and full-width forms to plain text."""
+"""Reducing Markdown's emphasis, LaTeX, tags and full-width forms to plain text."""
 
 import re
 
-from medtasks.replies.reasoning import without_reasoning
+from medtasks.replies.answer import answer_of
 from medtasks.unicode import nfkc
 
 _QUOTES = str.maketrans("‘’“”", "''\"\"")
+_LINE_BREAK = re.compile(r"\r\n?|\\n(?![a-z])")  # some models spell it out
 _LATEX_TEXT = re.compile(r"\\(?:text\w*|math\w+)\s?\{([^{}]*)\}")
-_MARKED_ANSWER = re.compile(
-    r"\\boxed\s?\{([^{}]*)\}|<answer>((?:(?!</?answer>).)*)|<\|begin_of_box\|>([^<]*)",
-    re.IGNORECASE | re.DOTALL,
-)
+_BOXED = re.compile(r"\\boxed\s?\{([^{}]*)\}")
+# CommonMark does not see emphasis that touches Japanese punctuation, so its marks are just dropped.
 _DECORATION = re.compile(
     r"""
-    </?(?:s|b|i|p|u|em|strong|answer|eos|pad|end_of_\w{1,20})> | <\|\w{1,30}\|>
-    | ```\w* | [*`$\u200b\ufeff\0] | \x1b\[[\d;]{0,20}m | \\[()\[\]]
+    </?(?:b|i|p|u|em|strong)> | ```\w* | [*`$\u200b\ufeff\ufe0f\0] | \x1b\[[\d;]{0,20}m | \\[()\[\]]
     | (?<!\w)_+(?=\w) | (?<=[^\W_])_+(?!\w)
     | ^[ \t]*(?:\#+|>)[ \t]
     """,
     re.VERBOSE | re.MULTILINE,
 )
 # A model without a chat template often goes on to set itself the next question.
-_NEXT_QUESTION = re.compile(r"\n[ \t]*(?:Question|Context|Abstract|質問|文脈|要旨|问题)[ \t\d]*:")
+NEXT_ITEM = (
+    r"(?:Question|Q|Context|Abstract|Paragraph|質問|問題|文脈|要旨|段落|问题|题目)[ \t\d]{0,9}:"
+)
+_NEXT_ITEM = re.compile(rf"\n[ \t]*{NEXT_ITEM}")
+
+
+def pattern(source: str) -> re.Pattern[str]:
+    return re.compile(source, re.IGNORECASE | re.VERBOSE)
+
+
+def normal_form(text: str) -> str:
+    """With its Markdown, but in one width. A boxed answer becomes a `Final answer:` line."""
+    text = _LATEX_TEXT.sub(r"\1", _LINE_BREAK.sub("\n", nfkc(text).translate(_QUOTES)))
+    return _BOXED.sub(lambda boxed: f"\nFinal answer: {boxed[1].strip()}\n", text)
+
+
+def undecorated(text: str) -> str:
+    return _DECORATION.sub("", text).strip()
 
 
 def plain_text(text: str) -> str:
-    """`text` without decoration. A boxed or tagged answer becomes a `Final answer:` line."""
-    text = nfkc(text).translate(_QUOTES)
-    text = _LATEX_TEXT.sub(r"\1", text.replace("\r\n", "\n"))
-    text = _MARKED_ANSWER.sub(
-        lambda marked: f"\nFinal answer: {marked[marked.lastindex or 0].strip()}\n", text
-    )
-    return _DECORATION.sub("", text).strip()
+    return undecorated(normal_form(text))
 
 
 def plain_answer(reply: str) -> str:
     """The part of a reply that answers the question, as plain text."""
-    return _NEXT_QUESTION.split(plain_text(without_reasoning(reply)), maxsplit=1)[0].strip()
+    return _NEXT_ITEM.split(plain_text(answer_of(reply)), maxsplit=1)[0].strip()

@@ -1,13 +1,17 @@
 """Reading lists of English names, which are equal but for case, spacing and punctuation."""
 
 import re
-import unicodedata
 from collections.abc import Collection, Sequence
 
+from medtasks.replies.entries import Entry, named_cells, named_fields, outermost_entries
 from medtasks.replies.free_text import read_text_answer
-from medtasks.replies.markup import plain_answer
+from medtasks.replies.line import Kind, Line
+from medtasks.replies.markup import pattern, plain_answer
+from medtasks.replies.sections import Titles, sections_of, split_label
+from medtasks.unicode import nfkc
 
-_LIST_MARK = re.compile(r"^(?:[-•–+]|\(?\d{1,3}[.)](?!\d))\s*")
+_DRUGS = Titles(pattern(r"\b(?:drugs?|medications?|medicines?|treatments?|generic|answer)\b"))
+_SENTENCE = pattern(r"\b(?:is|are|may|should|can|please|consult)\b")
 _END_OF_NAME = re.compile(r" \(|:| [-–—] ")
 _NO_NAME = {"", "none", "na", "nodisease", "nodiseases", "recognizedentities"}
 _MOST_COMMAS_IN_A_NAME = 8
@@ -15,7 +19,7 @@ _MOST_COMMAS_IN_A_NAME = 8
 
 def normalised(text: str) -> str:
     """Only its letters and digits, in lower case."""
-    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", text).lower())
+    return re.sub(r"[\W_]+", "", nfkc(text).lower())
 
 
 def says_none(reply: str) -> bool:
@@ -24,12 +28,35 @@ def says_none(reply: str) -> bool:
 
 def read_names(reply: str) -> list[str]:
     """The distinct names, normalised: one a line, or else all on one line between commas."""
-    lines = [line.strip() for line in read_text_answer(reply).split("\n")]
-    entries = [line for line in lines if line and not line.endswith(":")]
+    answer, listed, with_commentary = sections_of(reply, _DRUGS)
+    entries = _entries(answer) or _entries(listed or with_commentary)
     if len(entries) == 1:
-        entries = re.split("[,;]", re.sub(r" \([^()]*\)", " ()", entries[0]))
-    names = (_END_OF_NAME.split(_LIST_MARK.sub("", e.strip()), maxsplit=1)[0] for e in entries)
+        entries = re.split(r",(?: and\b)?|;", re.sub(r" \([^()]*\)", " ()", entries[0]))
+    names = (_END_OF_NAME.split(entry.strip(), maxsplit=1)[0] for entry in entries)
     return [name for name in dict.fromkeys(map(normalised, names)) if name not in _NO_NAME]
+
+
+def _entries(lines: Sequence[Line]) -> list[str]:
+    named = [*named_cells(lines, _DRUGS.of_list), *named_fields(lines, _DRUGS.of_list)]
+    if laid_out := named or [text for e in outermost_entries(lines) for text in _of_entry(e)]:
+        return laid_out
+    texts = [
+        _without_label(line.text)
+        for line in lines
+        if line.kind is not Kind.FIELD and not line.level and not line.text.endswith(":")
+    ]
+    return [text for text in texts if not _SENTENCE.search(_END_OF_NAME.split(text)[0])] or texts
+
+
+def _of_entry(entry: Entry) -> list[str]:
+    """A class of drugs, as in "Antibiotics:", stands for the entries below it."""
+    is_class = entry.line.text.endswith("s:") and entry.children
+    return [child.line.text for child in entry.children] if is_class else [entry.line.text]
+
+
+def _without_label(text: str) -> str:
+    label, rest = split_label(text)
+    return rest if _DRUGS.of_list.search(label) else text
 
 
 def read_names_after_bar(reply: str, gold: Collection[str]) -> set[str] | None:

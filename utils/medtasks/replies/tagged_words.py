@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
+from medtasks.replies.answer import answer_of
 from medtasks.replies.name_lists import says_none
-from medtasks.replies.reasoning import without_reasoning
 
 
 def mentions_of(tagged: Iterable[tuple[str, str]]) -> list[str]:
@@ -25,7 +25,7 @@ def read_tagged_mentions(reply: str, entity_type: str) -> list[str] | None:
     tags = {"o": "O", "b": "B", "i": "I"}
     tags |= {f"{tag}-{entity_type}".lower(): tag for tag in "BI"}
     tagged = []
-    for line in without_reasoning(reply).split("\n"):
+    for line in answer_of(reply).split("\n"):
         word, tag = _word_and_tag(line.strip())
         tagged.append((word, tags.get(tag.strip("*` ").lower(), "")))
     if not any(tag for _, tag in tagged):

@@ -1,0 +1,165 @@
+"""The answer that a reply declares. A later declaration replaces it, and an explanation never."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from medtasks.replies.conclusions import ends_clause, is_supposed, weight_as_conclusion
+from medtasks.replies.markup import pattern
+from medtasks.replies.mentions import Mention, before
+from medtasks.replies.question import Question
+from medtasks.replies.verdicts import ADVERBS, Verdict, verdict_on
+from medtasks.replies.walk import stands_alone
+
+# On the scale of `weight_as_conclusion`, which gives 1 to 8.
+_SUPPOSED, _AMID_TEXT, _TEXT_ALONE, _LETTER_ALONE, _LABELLED = 1, 3, 5, 7, 9
+
+_CHOICE = r"(?:option|choice|one|response|letter)"
+_LABEL = pattern(
+    rf"""
+    (?: (?: (?P<answer>\b(?:answers?|ans)(?:\ {_CHOICE})?)
+          | \b(?:correct|best|right|final|my|appropriate|likely|selected|chosen|closest)
+            \ {_CHOICE}s?
+        )(?P<qualified>\ (?:to|for|among|from|in|of|out|based|given)\ [^.:\n]{{1,80}}?)?
+        (?:,?\ (?:here\ |then,?\ |therefore,?\ )?
+            (?:is|are|remains|(?:would|should|must|will|(?:seems|appears|has)\ to)\ be)\b
+          |(?=["'\]】]?\ ?[:=\n\-–—]|[\]】]))
+      | (?<![a-z]\ )\b(?:choice|selection|conclusion|verdict|correction|prediction|decision)(?=:)
+      | \b(?:I|we)(?:'d|'ll|\ would|\ will)?\ (?:choose|select|pick|go\ with|go\ for|answer)
+      | \b(?:change|changing|switch|switching)\ (?:my\ answer\ )?to
+      | (?<![不誤])(?P<kanji>答え|正解|正答|回答|解答|結論|答案|结论|答(?=[:】]))
+        (?:の?選択肢|肢|选项)?(?:として)?(?:[はが]|(?:应该|应|應該)?[是为為选選]择?)?
+      | (?:[我故应應]|因此|所以|应该)[选選][择擇]?
+    )["'\]】」)]?[\s,:=\-–—、→]{{0,9}}{ADVERBS}(?:either\ |both\ |to\ )?"""
+)
+_NOT_OURS = pattern(
+    r"""(?:\b(?:incorrect|wrong|false|other|each|every|initial|previous|first|second|possible
+        |tempting|common|alternative|(?:second|next)[ -]best)\ (?:\w+\ )?
+      |(?:\bnot|n't)\ (?:be\ |think\ )?(?:the|a)\ (?:\w+\ )?|错误的?|誤った)\Z"""
+)
+_CALLED_THE_ANSWER = pattern(
+    rf"""(?:,?\ (?:is|would\ be|must\ be|should\ be|as)\ {ADVERBS}|\ )(?:the|my)
+      \ (?:(?:most|only|correct|right|best|final|likely|appropriate|accurate)\ ){{0,3}}answer\b
+      (?!\ (?:for|if|when|only|in)\b)
+    | \ ?(?:が(?:正解|正答|答え)(?!で[はな]|と[はも])|を選(?:び|択し)ます
+      |[是为](?:正确|最佳)答案)"""
+)
+_TURN = r"""(?:wait|actually|on\ (?:second\ thoughts?|reflection|closer\ \w+)|correction|sorry|oops
+    |scratch\ that|訂正(?:します)?|やはり|やっぱり|いや|等等|更正|不对)"""
+_RETRACTS = pattern(
+    rf"""(?:^|[.!?。\n])\ ?(?:(?:but|hmm|no|oh),?\ ){{0,2}}(?:{_TURN}|(?P<plain>no(?=,)))
+    (?:[\s,.:!、。\-–—]|{_TURN}|no|I\ (?:think|meant?)|it's|it\ is|it\ should\ be
+      |应该?是){{0,12}}\Z"""
+)
+_EXPLAINS = pattern(r"\ (?:is|are|was|would|does|has|can|and|or)(?:n't)?\b|\ ?[はもがとや是不错和]")
+_NO_OPTION = pattern(r"(?:n/a|none|unknown|not\ (?:listed|among|provided))\b|.{0,6}[都均]不")
+
+
+class Declaration(NamedTuple):
+    options: frozenset[str]  # one, unless it hedges or names no option
+    weight: int
+    is_final: bool = False  # it replaces an earlier one of its weight, and does not just rival it
+
+
+def labels_in(text: str) -> dict[int, bool]:
+    """Where an answer is announced, and whether plainly as the answer to the question."""
+    return {
+        label.end(): bool(label["answer"] or label["kanji"]) and not label["qualified"]
+        for label in _LABEL.finditer(text)
+        if not _NOT_OURS.search(before(text, label.start(), 30))
+    }
+
+
+def declarations(
+    text: str,
+    mentions: Sequence[Mention],
+    labels: Mapping[int, bool],
+    walk: Collection[Mention],
+    question: Question,
+) -> Iterator[Declaration]:
+    chosen: frozenset[str] = frozenset()
+    for position in labels.keys() - {mention.start for mention in mentions}:
+        if labels[position] and _NO_OPTION.match(text, position):
+            yield Declaration(frozenset(), _AMID_TEXT)
+    for mention in mentions:
+        if mention in walk:
+            if mention.by_letter and _CALLED_THE_ANSWER.match(text, mention.end):
+                yield Declaration(mention.options, _LETTER_ALONE)
+            continue
+        verdict = verdict_on(text, mention)
+        rejected = verdict is Verdict.WRONG and not question.wants_the_wrong_one
+        if mention.options == chosen and _denies_it(text, mention, labels):
+            yield Declaration(frozenset(), _LABELLED, is_final=True)
+        if turn := _RETRACTS.search(before(text, mention.start)):
+            if rejected and mention.options == chosen:
+                yield Declaration(frozenset(), _LABELLED, is_final=True)
+            settles = verdict is Verdict.RIGHT or (not verdict and ends_clause(text, mention))
+            if settles and chosen and (mention.by_letter or not turn["plain"]):
+                yield Declaration(chosen := mention.options, _LABELLED, is_final=True)
+                continue
+        if verdict is Verdict.OPEN or (rejected and not mention.by_text):
+            continue
+        if found := _declaration(text, mention, labels.get(mention.start), verdict, question):
+            chosen = found.options
+            if not is_supposed(text, mention):
+                yield found
+            elif found.weight > _TEXT_ALONE:
+                yield Declaration(chosen, _SUPPOSED)
+
+
+def _denies_it(text: str, mention: Mention, labels: Mapping[int, bool]) -> bool:
+    """As in "The answer is not A"."""
+    position = mention.start - len("not ")
+    return bool(labels.get(position)) and text.startswith("not ", position)
+
+
+def _declaration(
+    text: str, mention: Mention, plainly: bool | None, verdict: Verdict | None, question: Question
+) -> Declaration | None:
+    options, complete = mention.options, ends_clause(text, mention)
+    if plainly is False and len(options) > 1:  # "The correct ones are A and C" may explain a "not"
+        return Declaration(options, _AMID_TEXT)
+    if plainly is not None and (mention.by_letter or (plainly and complete)):
+        return Declaration(options, _LABELLED, is_final=True)
+    if _CALLED_THE_ANSWER.match(text, mention.end):
+        return Declaration(options, _LABELLED if mention.by_letter else _TEXT_ALONE, is_final=True)
+    if plainly is not None and complete:
+        return Declaration(options, _TEXT_ALONE, is_final=True)
+    weight, is_final = weight_as_conclusion(text, mention, verdict, question)
+    alone = stands_alone(text, mention)
+    # After a colon, a last line may be all that is left of a list of the other options.
+    closes = (
+        alone and text.find("\n", mention.end) < 0 and not text.endswith(":\n", 0, mention.start)
+    )
+    if closes or _opens_reply(text, mention, verdict, question):
+        weight = max(weight, _LETTER_ALONE if mention.by_letter else _TEXT_ALONE)
+    elif alone and mention.by_letter:
+        weight = max(weight, _AMID_TEXT if mention.by_text else _LETTER_ALONE)
+    return Declaration(options, weight, is_final) if weight else None
+
+
+def _opens_reply(text: str, mention: Mention, verdict: Verdict | None, question: Question) -> bool:
+    """As in "B. Heparin, since…" or "B because…", but not "B is a drug that…"."""
+    if mention.start or (verdict is Verdict.WRONG and not question.wants_the_wrong_one):
+        return False
+    if not mention.by_letter:  # a comma may go on to list other things
+        is_word = mention.options <= {text[: mention.end].lower()}
+        return ends_clause(text, mention) and (
+            is_word or text[mention.end : mention.end + 1] not in (",", "、")
+        )
+    return mention.by_text or not (verdict is Verdict.DOUBTED or _EXPLAINS.match(text, mention.end))
+
+
+def standing(found: Sequence[Declaration]) -> frozenset[str]:
+    """The options of the weightiest. Equal ones must agree, unless the later is final."""
+    weight = max(each.weight for each in found)
+    options: frozenset[str] = frozenset()
+    for each in found:
+        if each.weight == weight:
+            options = each.options if each.is_final else options | each.options
+    return options
+
+
+def repeated(found: Sequence[Declaration]) -> frozenset[str]:
+    """What a loop declares. Its last turn is no later than its first, so all must agree."""
+    firm = [each.options for each in found if each.weight >= _TEXT_ALONE]
+    return frozenset().union(*firm)
