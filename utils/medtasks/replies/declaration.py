@@ -16,7 +16,7 @@ _SUPPOSED, _AMID_TEXT, _TEXT_ALONE, _LETTER_ALONE, _LABELLED = 1, 3, 5, 7, 9
 _CHOICE = r"(?:option|choice|one|response|letter)"
 _LABEL = pattern(
     rf"""
-    (?: (?: (?P<answer>\b(?:answers?|ans)(?:\ {_CHOICE})?)
+    (?: (?: (?P<answer>(?:\b|_)(?:answers?|ans)(?:[ _]{_CHOICE})?)
           | \b(?:correct|best|right|final|my|appropriate|likely|selected|chosen|closest)
             \ {_CHOICE}s?
         )(?P<qualified>\ (?:to|for|among|from|in|of|out|based|given)\ [^.:\n]{{1,80}}?)?
