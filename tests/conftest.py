@@ -30,6 +30,18 @@ def no_environment_report(monkeypatch):
 
 
 @pytest.fixture
+def waits(monkeypatch):
+    """The seconds that the chat client would have waited, each time."""
+    asked = []
+
+    async def pause(seconds, _stopping):
+        asked.append(seconds)
+
+    monkeypatch.setattr("medtasks.chat.retries.pause", pause)
+    return asked
+
+
+@pytest.fixture
 def server():
     with Server() as running:
         yield running

@@ -170,7 +170,7 @@ def test_a_server_that_refuses_is_one_line(launch, server):
     server.answer = lambda request: (401, {})
     status, _, errors = launch("asclepius_yesno", *chat_flags(server))
     assert status == 2
-    assert "A request failed (status 401)" in errors.splitlines()[-1]
+    assert "does not work (status 401: the key is missing" in errors.splitlines()[-1]
 
 
 def test_secrets_are_told_from_settings():

@@ -102,14 +102,22 @@ def test_a_chat_api_needs_the_chat_flag(server):
         run("asclepius", **server.chat() | {"apply_chat_template": False})
 
 
-@pytest.mark.parametrize(("name", "temperature"), [("gpt-4o-2024-05-13", 0), ("gpt-5-mini", 1)])
-def test_only_openai_s_reasoning_models_are_sampled(server, monkeypatch, caplog, name, temperature):
+@pytest.mark.parametrize("concurrent", [1, 8])
+@pytest.mark.parametrize("name", ["gpt-4o-2024-05-13", "gpt-5-mini"])
+def test_a_models_name_changes_no_field(server, monkeypatch, name, concurrent):
     monkeypatch.setenv("OPENAI_API_KEY", "unused")
-    options = server.chat("openai-chat-completions")
+    options = server.chat("openai-chat-completions", num_concurrent=concurrent)
     options["model_args"]["model"] = name
     run("asclepius_mc", **options)
-    assert {request.body["temperature"] for request in server.requests} == {temperature}
-    assert ("not greedy" in caplog.text) == bool(temperature)
+    assert [request.body | {"messages": None} for request in server.requests] == 2 * [
+        {
+            "messages": None,
+            "model": name,
+            "max_completion_tokens": 256,
+            "temperature": 0,
+            "seed": 1234,
+        }
+    ]
 
 
 @pytest.mark.parametrize("name", ["max_gen_toks", "max_tokens", "max_new_tokens"])
@@ -135,7 +143,7 @@ def test_running_out_of_tokens_while_reasoning_names_the_flag(server, caplog, me
         "asclepius_mc"
     ]
     assert (scores["acc,none"], scores["invalid_rate,none"]) == (0, 1)
-    assert "2 of 2 new replies reached the cap of 256 tokens" in caplog.text
+    assert "2 of 2 replies reached the cap of 256 tokens" in caplog.text
     assert "2 of 2 replies ran out of tokens while reasoning" in caplog.text
     assert "--gen_kwargs max_gen_toks" in caplog.text
 
@@ -211,7 +219,9 @@ def test_another_harness_version_stops_the_run(server, monkeypatch):
 
 
 def test_a_changed_harness_method_stops_the_run(server, monkeypatch):
-    monkeypatch.setattr("lm_eval.models.api_models.TemplateAPI.amodel_call", lambda self: None)
-    with pytest.raises(MedtasksError, match=r"it has no amodel_call\(session, sem\)"):
-        run("asclepius_mc", **server.chat())
+    monkeypatch.setattr(
+        "lm_eval.models.openai_completions.LocalCompletionsAPI.parse_generations", lambda self: None
+    )
+    with pytest.raises(MedtasksError, match=r"it has no parse_generations\(outputs\)"):
+        run("jmedbench_nrner", **server.completions())
     assert not server.requests

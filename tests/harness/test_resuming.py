@@ -1,4 +1,4 @@
-"""`--use_cache` after a kill, with another model, and with an API that fails."""
+"""`--use_cache` after a kill, and with another model."""
 
 import shutil
 import subprocess
@@ -10,17 +10,11 @@ import pytest
 import torch
 from lm_eval.models.huggingface import HFLM
 
-from medtasks import MedtasksError
 from tests.support.harness import local_gsm8k, replies, run
 from tests.support.shared import REPOSITORY
 from tests.support.tiny_models import chat_template
 
 TASKS = "asclepius,jmedbench_nrner,mediconfusion,medsyn_en,clinicbench"
-
-
-@pytest.fixture
-def no_waiting(monkeypatch):
-    monkeypatch.setattr("lm_eval.models.api_models.wait_exponential", lambda **_: lambda _: 0)
 
 
 def by_question(request):
@@ -110,32 +104,3 @@ def test_a_checkpoint_that_was_trained_in_place_is_another_model(llama, tmp_path
     with torch.no_grad():
         model.model.lm_head.weight[40] += 1
     assert answers() != before
-
-
-@pytest.mark.parametrize("concurrent", [1, 4])
-def test_passing_faults_lose_nothing(server, no_waiting, concurrent):
-    server.answer = by_question
-    whole = run("mediconfusion", **server.chat())
-    faults = {}
-
-    def failing_at_first(request):
-        own = faults.setdefault(
-            str(request.body), [(429, {}), {"choices": []}, (503, {}), {"error": 1}]
-        )
-        return own.pop() if own else by_question(request)
-
-    server.answer = failing_at_first
-    again = run("mediconfusion", **server.chat(num_concurrent=concurrent, max_retries=5))
-    assert replies(again, "mediconfusion_mc") == replies(whole, "mediconfusion_mc")
-
-
-@pytest.mark.parametrize("concurrent", [1, 4])
-@pytest.mark.parametrize("fault", [(503, {}), {}])
-def test_an_api_that_stays_down_gives_no_score(server, no_waiting, tmp_path, concurrent, fault):
-    numbers = count()
-    server.answer = lambda request: "A" if next(numbers) < 3 else fault
-    options = server.chat(num_concurrent=concurrent, max_retries=2)
-    with pytest.raises(Exception, match="503" if fault else "status 200") as error:
-        run("mediconfusion", output=tmp_path / "out", **options)
-    assert isinstance(error.value, MedtasksError) != bool(fault)
-    assert not (tmp_path / "out").exists()

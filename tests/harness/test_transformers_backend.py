@@ -145,7 +145,7 @@ def test_reasoning_that_the_template_opened_and_the_cap_cut_is_no_answer(llava, 
     results = run(task, model=model, apply_chat_template=True, **SHORT)
     assert all(reply.startswith("<think>") for reply in replies(results, task).values())
     assert "2 of 2 replies ran out of tokens while reasoning" in caplog.text
-    assert "new replies reached the cap of 8 tokens" in caplog.text
+    assert "replies reached the cap of 8 tokens" in caplog.text
 
 
 def test_max_images_that_would_drop_an_image_stops_the_run(llava):

@@ -8,6 +8,7 @@ from medtasks import MedtasksError
 from medtasks.judge.client import Judge
 from medtasks.judge.endpoint import Endpoint
 from tests.support.server import Server, chat_response
+from tests.support.services import openai_reasoning
 
 
 def ask(*questions):
@@ -30,12 +31,12 @@ def test_it_waits_as_long_as_a_429_says(judge):
 
 
 @pytest.mark.parametrize("fault", [(500, {}), (503, {}), "", chat_response(content=None), "Hmm."])
-def test_it_survives_a_passing_fault(judge, fault):
+def test_it_survives_a_passing_fault(judge, waits, fault):
     judge.grade = in_turn(fault, fault, "1")
     assert ask("q") == ["1"]
 
 
-def test_it_survives_a_time_out(judge, monkeypatch):
+def test_it_survives_a_time_out(judge, waits, monkeypatch):
     monkeypatch.setenv("MEDTASKS_JUDGE_TIMEOUT", "0.3")
     retried = threading.Event()
 
@@ -78,12 +79,14 @@ def test_one_rejected_prompt_is_a_failure_of_that_item_alone(judge):
 
 
 def test_a_judge_that_takes_no_temperature(judge):
-    judge.grade = lambda r: (400, {"X-Param": "temperature"}) if "temperature" in r.body else "1"
+    judge.answer = openai_reasoning(lambda request: "1")
     assert ask("a", "b") == ["1", "1"]
 
 
 @pytest.mark.parametrize("fault", [(500, {}), (401, {}), (404, {}), {"error": "sk-judge-secret"}])
-def test_a_judge_that_stays_down_is_an_error_without_the_key(judge, monkeypatch, caplog, fault):
+def test_a_judge_that_stays_down_is_an_error_without_the_key(
+    judge, waits, monkeypatch, caplog, fault
+):
     monkeypatch.setenv("MEDTASKS_JUDGE_RETRIES", "1")
     judge.grade = lambda request: fault
     with pytest.raises(MedtasksError, match=r"The judge the-judge at .* does not work") as error:
@@ -105,7 +108,7 @@ def test_a_later_check_costs_no_completion_but_still_sees_an_outage(judge, monke
         Judge(Endpoint.from_environment()).check()
     assert len(judge.requests) == 1
     judge.__exit__()
-    with pytest.raises(MedtasksError, match="ConnectionError"):
+    with pytest.raises(MedtasksError, match="the connection failed"):
         Judge(Endpoint.from_environment()).check()
 
 

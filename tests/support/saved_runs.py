@@ -11,12 +11,18 @@ KEY = "sk-model-secret"
 
 
 def saved_run(folder, tasks, answer, *, name="org/model", model_args=None, **options):
-    """Through the real harness, which saves the key among the model's arguments."""
+    """Through the real harness, then as version 0.1.0 saved it: with the key among the arguments.
+
+    Each has a server of its own, so all get one address, or they would be different models.
+    """
     with Server() as server, patch("lm_eval.evaluator.add_env_info", lambda results: None):
         server.answer = answer if callable(answer) else lambda request: answer
         chat = server.chat()  # one request at a time, as Playwright holds the event loop
         chat["model_args"] |= {"model": name, "api_key": KEY} | (model_args or {})
         run(tasks, output=folder, **chat, **options)
+    document = results_of(folder)
+    document["config"]["model_args"] = chat["model_args"] | {"base_url": "http://127.0.0.1:1/v1"}
+    results_path(folder).write_text(json.dumps(document), encoding="utf-8")
     return folder
 
 

@@ -4,7 +4,7 @@ import base64
 import json
 import sys
 import threading
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
@@ -12,6 +12,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 class Request:
     body: dict
     authorization: str | None = None
+    headers: dict = field(default_factory=dict)
 
     @property
     def parts(self):
@@ -33,8 +34,21 @@ class Request:
         return [base64.b64decode(url.partition(",")[2]) for url in urls]
 
 
+@dataclass
+class Raw:
+    """A response as it goes on the wire. `length` may promise more than the body holds."""
+
+    status: int
+    body: object
+    headers: dict = field(default_factory=dict)
+    length: int | None = None
+
+
 class Server(ThreadingHTTPServer):
-    """`answer` takes a Request and gives a reply's text, a whole body, or a status and headers."""
+    """`answer` takes a Request and gives a reply's text, a body, a status and headers, or a Raw.
+
+    With None it hangs up.
+    """
 
     request_queue_size = 64
 
@@ -78,23 +92,27 @@ def chat_response(finish_reason="stop", **message):
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        request = Request(body, self.headers["Authorization"])
+        request = Request(body, self.headers["Authorization"], dict(self.headers))
         self.server.requests.append(request)
         response = self.server.answer(request)
-        status, headers = 200, {}
-        if isinstance(response, tuple):
+        status, headers, length = 200, {}, None
+        if response is None:
+            return
+        if isinstance(response, Raw):
+            status, response, headers, length = astuple(response)
+        elif isinstance(response, tuple):
             status, headers = response
             response = {"error": {"message": f"{headers}, {request.authorization}"}}
         elif isinstance(response, str) and request.is_chat:
             response = chat_response(content=response)
         elif isinstance(response, str):
             response = {"choices": [{"index": 0, "text": response, "finish_reason": "stop"}]}
-        data = json.dumps(response).encode()
+        data = response if isinstance(response, bytes) else json.dumps(response).encode()
         self.send_response(status)
         for name, value in headers.items():
             self.send_header(name, value)
         self.send_header("Content-Type", "application/json")
-        self.send_header("Content-Length", str(len(data)))
+        self.send_header("Content-Length", str(length or len(data)))
         self.end_headers()
         self.wfile.write(data)
 

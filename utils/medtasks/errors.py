@@ -15,6 +15,10 @@ class DownloadError(MedtasksError):
     """A file cannot be downloaded. The message gives the cause; the caller adds the remedy."""
 
 
+class ServiceError(MedtasksError):
+    """An API cannot be reached, or turns every request away."""
+
+
 class JudgeDownError(MedtasksError):
     """The judge cannot be reached, or turns every request away."""
 

@@ -18,7 +18,9 @@ class Settings(BaseModel, frozen=True):
     allow_missing: bool = False
     fold_system: bool = False
     reuse_prefixes: bool | None = None  # None: with images, but not for text alone
-    max_images: int | None = None  # a model argument, which tells a user's limit from a default
+    # Model arguments, which tell a user's value from the harness's default.
+    max_images: int | None = None
+    max_retries: int | None = None
 
     @field_validator("subset", "draws", mode="before")
     @classmethod

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from medtasks.data.source import Item
-from medtasks.task_data import marked
+from medtasks.marks import marked
 from medtasks.task_spec import TaskSpec
 
 Cell = str | int | float | None

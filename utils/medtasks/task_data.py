@@ -2,7 +2,7 @@
 
 import hashlib
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -15,11 +15,11 @@ from medtasks.data.supply import Supply
 from medtasks.data.wording import Wording
 from medtasks.errors import BadDataError, MedtasksError, MissingDataError, first_few
 from medtasks.log import warn_once
+from medtasks.marks import SAMPLE_MARK
 from medtasks.settings import Settings
 from medtasks.task_spec import TaskSpec
 
 RECORD_FORMAT = 1
-SAMPLE_MARK = "sample, not the benchmark"
 
 # A task's data is only as trustworthy as its least trustworthy part.
 _BY_TRUST: tuple[DataStatus, ...] = ("sample", "partial", "custom", "unverified", "official")
@@ -208,13 +208,3 @@ class TaskData:
 
     def _trust_at_most(self, status: DataStatus) -> None:
         self.record["data"] = min(self.record["data"], status, key=_BY_TRUST.index)
-
-
-def marked(name: str, records: Iterable[Mapping[str, Any]], *, limited: bool) -> str:
-    """`name`, with a mark where its score is not over the whole of the benchmark's data."""
-    statuses = {record["data"] for record in records}
-    if "sample" in statuses:
-        return f"{name} ({SAMPLE_MARK})"
-    if "partial" in statuses or limited:
-        return f"{name} (partial)"
-    return f"{name} (custom data)" if "custom" in statuses else name

@@ -16,6 +16,7 @@ from jinja2 import Environment, StrictUndefined, Template
 
 from medtasks.benchmark import Hooks, ItemScores, Judging, Prompt, Response
 from medtasks.choices import Choosing
+from medtasks.completion import details_of
 from medtasks.data.folder import DataFolder
 from medtasks.data.source import Item
 from medtasks.data.wording import Wording
@@ -114,12 +115,24 @@ class TaskSpec:
 
     def score(self, item: Item, response: Response) -> ItemScores:
         """A judged task's item holds the judge's text as `verdict`."""
+        scores = self._score(item, response)
+        replies = [response] if isinstance(response, str) else response
+        filtered = sum(details_of(reply).rejected == "filtered" for reply in replies)
+        if filtered and "refusal_rate" in scores:
+            return {
+                **scores,
+                "refusal_rate": _plus(scores["refusal_rate"], filtered / len(replies)),
+            }
+        return scores
+
+    def _score(self, item: Item, response: Response) -> ItemScores:
         if isinstance(response, str) and not self.rotation:
             by_rule = self.hooks.score(item, response)
             if not self.is_judged:
                 return by_rule
             grade = None if item["verdict"] is None else self.judging.read(item["verdict"])
-            failed = float(item["verdict"] is not None and grade is None)
+            was_asked = item["verdict"] is not None and not details_of(response).rejected
+            failed = float(was_asked and grade is None)
             judged = self.judging.score(item, grade, by_rule)
             failure = (self.hooks.unit(item), failed) if self.hooks.unit_size > 1 else failed
             return {**by_rule, **judged, "judge_failure_rate": failure}
@@ -154,6 +167,11 @@ class TaskSpec:
             template=config["doc_to_text"],
             is_rotated=config.get("rotated", False),
         )
+
+
+def _plus(value: float | Sequence[Any], share: float) -> float | Sequence[Any]:
+    """A metric over pairs has the item's unit before its value."""
+    return (*value[:-1], value[-1] + share) if isinstance(value, Sequence) else value + share
 
 
 def _metrics(entries: Iterable[Mapping[str, Any]]) -> dict[str, Metric]:

@@ -92,14 +92,23 @@ def report(
     "--metric", "metrics", multiple=True, metavar="NAME", help="Only this metric. Repeatable."
 )
 @click.option("--dry-run", is_flag=True, help="Print the card, and leave the file as it is.")
+@click.option(
+    "--force", is_flag=True, help="Publish, with a label, scores that lost over 2% of items."
+)
 @json_option
 def card(
-    run: Path, readme: Path, name: str | None, metrics: Sequence[str], dry_run: bool, as_json: bool
+    run: Path,
+    readme: Path,
+    name: str | None,
+    metrics: Sequence[str],
+    dry_run: bool,
+    force: bool,
+    as_json: bool,
 ) -> None:
     """Merge a run's scores into a model card's metadata. Nothing is uploaded."""
     from medtasks.runs.publish.card import update_card
 
-    update = update_card(run, readme, name=name, metrics=metrics, dry_run=dry_run)
+    update = update_card(run, readme, name=name, metrics=metrics, dry_run=dry_run, force=force)
     if as_json:
         document = {"path": str(readme), "changed": update.changed, "results": update.results}
         click.echo(printing.as_json(document))

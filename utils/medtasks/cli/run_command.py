@@ -17,16 +17,21 @@ from medtasks.log import logger
 @click.command(add_help_option=False, context_settings={"ignore_unknown_options": True})
 @click.argument("flags", nargs=-1, type=click.UNPROCESSED)
 @click.option("--no-prefix-reuse", is_flag=True)
+@click.option("--fresh", is_flag=True)
 @data_dir_option
 @json_option
-def run(flags: Sequence[str], no_prefix_reuse: bool, data_dir: Path | None, as_json: bool) -> None:
+def run(
+    flags: Sequence[str], no_prefix_reuse: bool, fresh: bool, data_dir: Path | None, as_json: bool
+) -> None:
     """Run lm_eval with its own flags, checked before the model loads."""
     from medtasks.harness.launch import launch
     from medtasks.runs.summary import summarise
     from medtasks.summaries import as_document
 
     with redirect_stdout(sys.stderr if as_json else sys.stdout):
-        results_file, has_pack_scores = launch(flags, data_dir, reuse_prefixes=not no_prefix_reuse)
+        results_file, has_pack_scores = launch(
+            flags, data_dir, reuse_prefixes=not no_prefix_reuse, fresh=fresh
+        )
     if results_file is None:
         return
     tables = []

@@ -1,27 +1,65 @@
-"""Turning a model API's failure into an error that says what to do."""
+"""Failures of the harness's own API client: with their cause and remedy, and without the key."""
 
+import asyncio
+import logging
+import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from json import JSONDecodeError
 from typing import Any
 
 import aiohttp
 import requests
 
-from medtasks.errors import MedtasksError
-from medtasks.redaction import without_secrets
+from medtasks.errors import ServiceError
+from medtasks.redaction import Secrets, without_secrets
+
+_LOGGERS = ("lm_eval.models.api_models", "lm_eval.models.litellm_llms")
 
 
 @contextmanager
-def explaining_failures(model_args: Mapping[str, Any]) -> Iterator[None]:
+def discreet_failures(model_args: Mapping[str, Any]) -> Iterator[None]:
+    """Both repairs below, for an API model that is yet to be built."""
+    address, header = str(model_args.get("base_url") or ""), model_args.get("header")
+    keys = {name: value for name, value in os.environ.items() if name.endswith("_API_KEY")}
+    secrets = Secrets(address, keys | (dict(header) if isinstance(header, Mapping) else {}))
+    with explaining_failures(address), discreet_log(secrets):
+        yield
+
+
+@contextmanager
+def explaining_failures(base_url: object) -> Iterator[None]:
     """Without the error's own text, which can quote the key."""
     try:
         yield
-    except (requests.RequestException, aiohttp.ClientError) as error:
+    except (
+        requests.RequestException,
+        aiohttp.ClientError,
+        asyncio.TimeoutError,
+        JSONDecodeError,
+    ) as error:
         response = getattr(error, "response", error)
         status = getattr(response, "status_code", None) or getattr(response, "status", None)
         cause = f"status {status}" if status else type(error).__name__
-        address = without_secrets(model_args.get("base_url") or "the server")
-        raise MedtasksError(
-            f"A request failed ({cause}). Check that {address} is up and takes this model and key; "
-            "in a run, --use_cache keeps the replies between tries."
+        address = without_secrets(base_url or "the server")
+        raise ServiceError(
+            f"A request failed ({cause}). Check that {address} is up and takes this model and key."
         ) from None
+
+
+@contextmanager
+def discreet_log(secrets: Secrets) -> Iterator[None]:
+    """That client logs a failed request with its headers."""
+
+    def redact(record: logging.LogRecord) -> bool:
+        record.msg, record.args = secrets.out_of_error(record.getMessage()), None
+        return True
+
+    loggers = list(map(logging.getLogger, _LOGGERS))
+    for logger in loggers:
+        logger.addFilter(redact)
+    try:
+        yield
+    finally:
+        for logger in loggers:
+            logger.removeFilter(redact)

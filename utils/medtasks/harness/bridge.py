@@ -8,7 +8,7 @@ import inspect
 import os
 import sys
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 from functools import cache, partial, wraps
 from typing import Any
 
@@ -17,17 +17,27 @@ from lm_eval.api.group import Group
 from lm_eval.api.instance import Instance
 from lm_eval.api.model import CachingLM
 
-from medtasks.errors import JudgeDownError
-from medtasks.harness.backends import backend_for
+from medtasks.completion import details_of
+from medtasks.errors import JudgeDownError, ServiceError
+from medtasks.harness.api_failures import discreet_log, explaining_failures
+from medtasks.harness.asking import Model, require_some_reply
+from medtasks.harness.backends import backend_for, identity
+from medtasks.harness.backends.api import ApiBackend
 from medtasks.harness.backends.base import Backend
 from medtasks.harness.backends.routing import answered_apart
 from medtasks.harness.fit import replaced, require_supported_harness, required
 from medtasks.harness.groups import aggregate_with_repairs
-from medtasks.harness.model_cache import key_by_model
-from medtasks.harness.ranks import share_items_on_cpus
-from medtasks.harness.rescue import save_unscored
+from medtasks.harness.keeping.journal import current_journal
+from medtasks.harness.keeping.model_cache import ModelCache
+from medtasks.harness.keeping.output import add_reply_details, output_folder, watch_saving
+from medtasks.harness.keeping.rescue import samples_of, save_unscored
+from medtasks.harness.keeping.store import Store
+from medtasks.harness.ranks import on_first_rank, share_items_on_cpus
+from medtasks.harness.tally import served_models
 from medtasks.harness.task import PackTask
-from medtasks.log import forget_warnings
+from medtasks.log import forget_warnings, warn_once
+
+Tasks = Mapping[str, PackTask]
 
 
 def install() -> None:
@@ -50,19 +60,12 @@ def _wrap_evaluate() -> None:
         given = inspect.signature(stock).bind(*args, **kwargs).arguments
         tasks = {task.task_name: task for task in _pack_tasks(given["task_dict"])}
         forget_warnings()
-        with ExitStack() as repairs:
-            if tasks and bridge_is_on():
-                _connect(given["lm"], tasks, repairs)
-            try:
-                return stock(*args, **kwargs)
-            except JudgeDownError as error:
-                # Only the caller, `simple_evaluate`, knows --output_path.
-                tracker = sys._getframe(1).f_locals.get("evaluation_tracker")
-                groups = given["task_dict"].get("groups", {})
-                path = save_unscored(given["lm"], tasks, groups, tracker)
-                raise JudgeDownError(
-                    f"{error} The model's replies are saved: finish with `medtasks score {path}`."
-                ) from None
+        if not (tasks and bridge_is_on()):
+            return stock(*args, **kwargs)
+        # Only the caller, `simple_evaluate`, knows --output_path.
+        tracker = sys._getframe(1).f_locals.get("evaluation_tracker")
+        groups = given["task_dict"].get("groups", {})
+        return _bridged(partial(stock, *args, **kwargs), given["lm"], tasks, groups, tracker)
 
     lm_eval.evaluator.evaluate = evaluate
 
@@ -76,33 +79,87 @@ def _pack_tasks(tree: object) -> Iterator[PackTask]:
             yield from _pack_tasks(branch)
 
 
-def _connect(lm: Any, tasks: Mapping[str, PackTask], repairs: ExitStack) -> None:
-    model = lm.lm if isinstance(lm, CachingLM) else lm  # below the cache, which sees references
-    share_items_on_cpus(model, repairs)
-    backend = backend_for(model)
-    backend.reuse_prefixes = next(iter(tasks.values())).settings.reuse_prefixes
-    if model is not lm:
-        key_by_model(lm, backend.identity(), tasks, repairs)
+def _bridged(
+    evaluate: Callable[[], Any], lm: Any, tasks: Tasks, groups: Mapping[str, Any], tracker: Any
+) -> Any:
+    with ExitStack() as repairs:
+        _connect(lm, tasks, repairs)
+        try:
+            results = evaluate()
+        except JudgeDownError as error:
+            own = [{name: samples_of(task) for name, task in tasks.items()}]
+            save = partial(save_unscored, tasks, groups, output_folder(tracker))
+            raise JudgeDownError(f"{error} {on_first_rank(lm, own, save)}") from None
+        except ServiceError as error:
+            if isinstance(lm, CachingLM) or current_journal.get():
+                raise
+            raise ServiceError(
+                f"{error} `medtasks run`, or --use_cache, keeps the replies between tries."
+            ) from None
+    if results is not None:  # on the first rank
+        samples = results.get("samples") or {}
+        for name in tasks.keys() & samples.keys():
+            add_reply_details(samples[name])
+        is_only_copy = samples and not current_journal.get()
+        watch_saving(
+            tracker, lambda: save_unscored(tasks, groups, None, [samples]) if is_only_copy else ""
+        )
+    return results
+
+
+def _connect(lm: Any, tasks: Tasks, repairs: ExitStack) -> None:
+    bare = lm.lm if isinstance(lm, CachingLM) else lm
+    share_items_on_cpus(bare, repairs)
+    backend = backend_for(bare)
+    backend.settings = next(iter(tasks.values())).settings
+    model = Model(backend, _stores(lm, backend))
     for task in tasks.values():
         task.check_backend(backend)
         repairs.enter_context(replaced(task, "backend", backend))
-    for method, stock in (
-        ("generate_until", backend.stock_generate),
-        ("loglikelihood", backend.stock_loglikelihood),
-    ):
-        repairs.enter_context(replaced(model, method, partial(_route, backend, tasks, stock)))
+    if isinstance(backend, ApiBackend):
+        repairs.enter_context(discreet_log(backend.secrets()))
+    for method in ("generate_until", "loglikelihood"):
+        stock = getattr(lm, method)
+        repairs.enter_context(replaced(lm, method, partial(_route, model, tasks, stock)))
     aggregate: Callable[..., Any] = required(Group, "aggregate", "task_metrics")
     repairs.enter_context(replaced(Group, "aggregate", aggregate_with_repairs(aggregate)))
 
 
+def _stores(lm: Any, backend: Backend) -> list[Store]:
+    journal, is_cached = current_journal.get(), isinstance(lm, CachingLM)
+    if not (journal or is_cached):
+        return []
+    model = backend.identity()
+    return [
+        *([journal.of_model(identity.key(model))] if journal else []),
+        *([ModelCache(lm.dbdict, model)] if is_cached else []),
+    ]
+
+
 def _route(
-    backend: Backend,
-    tasks: Mapping[str, PackTask],
+    model: Model,
+    tasks: Tasks,
     stock: Callable[[list[Instance]], list[Any]],
     requests: list[Instance],
 ) -> list[Any]:
-    return answered_apart(
-        requests,
-        lambda request: request.task_name if request.task_name in tasks else None,
-        lambda name, batch: tasks[name].ask(backend, batch) if name else stock(batch),
+    ours: list[Any] = []
+
+    def answer(name: str | None, batch: list[Instance]) -> list[Any]:
+        if name is None:
+            is_api = isinstance(model.backend, ApiBackend)
+            with explaining_failures(model.backend.lm.base_url) if is_api else nullcontext():
+                return stock(batch)
+        answers = tasks[name].ask(model, batch)
+        ours.extend(answers)
+        return answers
+
+    answers = answered_apart(
+        requests, lambda request: request.task_name if request.task_name in tasks else None, answer
     )
+    require_some_reply(ours, "this run")
+    if len(served := served_models(map(details_of, ours))) > 1:
+        warn_once(
+            f"The model that the service names changed during this run: {', '.join(served)}. "
+            "The scores mix their replies; each sample says which gave it."
+        )
+    return answers

@@ -6,9 +6,10 @@ from typing import Any
 from lm_eval.api.instance import Instance
 from lm_eval.models.utils import postprocess_generated_text
 
+from medtasks.completion import Completion, details_of
 from medtasks.data.source import Item
 from medtasks.errors import MedtasksError
-from medtasks.harness.backends.base import Backend
+from medtasks.harness.asking import Model
 from medtasks.harness.questions import Question
 from medtasks.harness.task import PackTask
 from medtasks.log import logger
@@ -67,11 +68,11 @@ class GenerationTask(PackTask):
         first = question * self._draws
         return [self.backend.for_draw(settings, first + draw) for draw in range(self._draws)]
 
-    def ask(self, backend: Backend, requests: list[Instance]) -> list[str]:
-        replies, capped = backend.generate(requests, self.data.images)
-        if capped:
+    def ask(self, model: Model, requests: list[Instance]) -> list[Completion]:
+        replies = model.generate(requests, self.data.images)
+        if capped := sum(reply.details.finish_reason == "length" for reply in replies):
             logger.warning(
-                f"{self.spec.name}: {capped:,} of {len(replies):,} new replies reached the cap of "
+                f"{self.spec.name}: {capped:,} of {len(replies):,} replies reached the cap of "
                 f"{self.config.generation_kwargs['max_gen_toks']} tokens. {RAISE_THE_CAP}"
             )
         return replies
@@ -80,10 +81,14 @@ class GenerationTask(PackTask):
         super().apply_filters()
         for request in self.instances:
             request.filtered_resps = {
-                name: self._own_part(reply) for name, reply in request.filtered_resps.items()
+                name: reply.with_text(self._own_part(reply))
+                if isinstance(reply, Completion)
+                else self._own_part(reply)
+                for name, reply in request.filtered_resps.items()
             }
         replies = [request.filtered_resps["none"] for request in self.instances]
-        for warning in reply_warnings(self.spec.name, replies):
+        given = [reply for reply in replies if not details_of(reply).rejected]
+        for warning in reply_warnings(self.spec.name, given):
             logger.warning(warning)
 
     def response(self, results: list[str]) -> str | list[str]:

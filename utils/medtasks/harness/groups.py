@@ -12,7 +12,7 @@ from lm_eval.api.metrics import (
 )
 
 from medtasks.harness.task import PackTask
-from medtasks.task_data import SAMPLE_MARK
+from medtasks.marks import marked
 
 
 def combine(
@@ -27,7 +27,7 @@ def combine(
 
 
 def aggregate_with_repairs(stock: Callable[..., Any]) -> Callable[..., Any]:
-    """Leave out, unwarned, tasks that by design lack a group's metrics; mark the sample."""
+    """Leave out, unwarned, tasks that by design lack a group's metrics; add their marks."""
 
     @wraps(stock)
     def aggregate(group: Any, task_metrics: Any) -> Any:
@@ -37,8 +37,8 @@ def aggregate_with_repairs(stock: Callable[..., Any]) -> Callable[..., Any]:
         metrics = {entry.metric for entry in group.aggregate_metric_list or ()}
         scored = {task.task_name: task for task in tasks if metrics & set(task.spec.metrics)}
         result = stock(replace(group, _children=scored), task_metrics)
-        if any(task.data.record["data"] == "sample" for task in tasks):
-            result["alias"] += f" ({SAMPLE_MARK})"
+        records = [task.data.record for task in tasks]
+        result["alias"] = marked(result["alias"], records, limited=False)
         return result
 
     return aggregate

@@ -9,7 +9,7 @@ from medtasks.harness.generation_task import GenerationTask
 from medtasks.harness.ranks import is_first_rank, on_first_rank
 from medtasks.judge.client import Judge
 from medtasks.judge.endpoint import Endpoint
-from medtasks.judge.grading import verdicts_by_id
+from medtasks.judge.grading import grade
 from medtasks.task_spec import TaskSpec
 
 
@@ -30,17 +30,17 @@ class JudgedTask(GenerationTask):
     def build_all_requests(self, **options: Any) -> None:
         self.require_bridge("would lose the replies if the judge failed")
         self._verdicts = {}
+        self.data.record.pop("judge_failures", None)
         super().build_all_requests(**options)
 
     def process_results(self, doc: Item, results: list[Any]) -> dict[str, Any]:
         if not self.predicts_only:
             if not self._verdicts:  # the harness scores one item at a time; ask for all at once
                 pairs = [(each.doc, each.filtered_resps["none"]) for each in self.instances]
-                ask = partial(
-                    verdicts_by_id, self._judge, self.spec.name, self.spec.judging, self.wording
-                )
+                ask = partial(grade, self._judge, self.spec.name, self.spec.judging, self.wording)
                 assert self.backend
-                self._verdicts = on_first_rank(self.backend.lm, pairs, ask)
+                self._verdicts, failures = on_first_rank(self.backend.lm, pairs, ask)
+                self.data.record["judge_failures"] = failures
             doc["verdict"] = self._verdicts[doc["id"]]  # and so into the logged samples
         return super().process_results(doc, results)
 

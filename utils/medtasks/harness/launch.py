@@ -17,14 +17,22 @@ from lm_eval.tasks import TaskManager
 
 from medtasks.errors import MedtasksError
 from medtasks.harness import preflight
-from medtasks.harness.api_failures import explaining_failures
+from medtasks.harness.api_failures import discreet_failures
 from medtasks.harness.backends.api import ApiBackend
 from medtasks.harness.fit import replaced, require_supported_harness, required
+from medtasks.harness.keeping.journal import Journal
+from medtasks.harness.keeping.output import results_file
 from medtasks.harness.task import PackTask
 from medtasks.paths import tasks_path
 from medtasks.redaction import DiscreetArguments, without_secrets
+from medtasks.same_model import digest, distinguishing
 
 _DEFAULT_OUTPUT = "results"
+_USAGE = "medtasks run [--data-dir DIR] [--fresh] [--json] [--no-prefix-reuse] <lm_eval's flags>"
+_WHAT_IS_ASKED = (
+    *("model", "limit", "samples", "num_fewshot", "seed", "gen_kwargs"),
+    *("system_instruction", "apply_chat_template", "fewshot_as_multiturn"),
+)
 
 
 class Finished(NamedTuple):
@@ -37,7 +45,9 @@ class _Parser(argparse.ArgumentParser):
         raise MedtasksError(f"{message.rstrip('.')}. See `medtasks run --help`.")
 
 
-def launch(flags: Sequence[str], data_dir: Path | None, *, reuse_prefixes: bool) -> Finished:
+def launch(
+    flags: Sequence[str], data_dir: Path | None, *, reuse_prefixes: bool, fresh: bool = False
+) -> Finished:
     require_supported_harness()
     lm_eval.utils.setup_logging()
     arguments, config = _configured(flags, data_dir)
@@ -48,19 +58,35 @@ def launch(flags: Sequence[str], data_dir: Path | None, *, reuse_prefixes: bool)
     with ExitStack() as changes:
         tasks = _load_ahead(manager, pack_names, changes)
         preflight.check_tasks(tasks, backend, config, changes)
-        if isinstance(backend, ApiBackend) and pack_names == config.tasks:
-            _do_without_torch(changes)
-        results_file = _execute(arguments, config, manager, changes)
-    return Finished(results_file, bool(tasks) and not config.predict_only)
+        if isinstance(backend, ApiBackend):
+            changes.enter_context(discreet_failures(config.model_args))
+            if pack_names == config.tasks:
+                _do_without_torch(changes)
+        journal = _journal(config)
+        if fresh:
+            journal.discard()
+        journal.read()
+        with journal.in_use():
+            saved = _execute(arguments, config, manager, changes)
+    if saved:  # the model behind its name may be another by the next run
+        journal.discard()
+    return Finished(saved, bool(tasks) and not config.predict_only)
+
+
+def _journal(config: Any) -> Journal:
+    """Commands that ask the same of the same model share one, however they reach the model."""
+    metadata = {n: v for n, v in config.metadata.items() if n not in config.model_args}
+    asked = {name: getattr(config, name) for name in _WHAT_IS_ASKED}
+    command = [sorted(map(str, config.tasks)), distinguishing(config.model_args), metadata, asked]
+    output = Path(config.output_path)
+    return Journal(output.parent if output.suffix == ".json" else output, digest(command))
 
 
 def _configured(flags: Sequence[str], data_dir: Path | None) -> tuple[argparse.Namespace, Any]:
     parser = _Parser()
     commands = parser.add_subparsers(dest="command")
     Run.create(commands)
-    commands.choices[
-        "run"
-    ].usage = "medtasks run [--data-dir DIR] [--json] [--no-prefix-reuse] <lm_eval's flags>"
+    commands.choices["run"].usage = _USAGE
     try:
         arguments = parser.parse_args(["run", *flags])
         in_file = EvaluatorConfig.load_yaml_config(arguments.config) if arguments.config else {}
@@ -168,19 +194,11 @@ def _execute(
     changes.enter_context(replaced(lm_eval, "simple_evaluate", simple_evaluate))
     changes.enter_context(replaced(EvaluatorConfig, "from_cli", lambda _arguments: config))
     changes.enter_context(replaced(EvaluatorConfig, "process_tasks", lambda *_given: manager))
-    with explaining_failures(config.model_args):
-        arguments.func(arguments)
-    return _saved(Path(config.output_path), trackers[0]) if trackers else None
-
-
-def _saved(output: Path, tracker: Any) -> Path:
-    stamp = getattr(tracker, "date_id", None)
-    if output.suffix == ".json":
-        path = output.with_name(f"{output.stem}_{stamp}.json")
-    else:
-        path = (
-            output / str(tracker.general_config_tracker.model_name_sanitized)
-        ) / f"results_{stamp}.json"
-    if not path.is_file():
-        raise MedtasksError(f"The harness could not save the results in {output}. See its log.")
+    arguments.func(arguments)
+    if not trackers:
+        return None
+    if not (path := results_file(trackers[0])).is_file():
+        raise MedtasksError(
+            f"The harness could not save the results in {path.parent}. See its log."
+        )
     return path

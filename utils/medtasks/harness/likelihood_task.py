@@ -7,6 +7,7 @@ from lm_eval.api.instance import Instance
 
 from medtasks.data.source import Item
 from medtasks.errors import MedtasksError
+from medtasks.harness.asking import Model
 from medtasks.harness.backends.base import Backend
 from medtasks.harness.backends.continuations import Likelihood, Rule
 from medtasks.harness.questions import ChatTemplate, Question
@@ -59,11 +60,11 @@ class LikelihoodTask(PackTask):
             for index, each in enumerate(arguments)
         ]
 
-    def ask(self, backend: Backend, requests: list[Instance]) -> list[Likelihood]:
+    def ask(self, model: Model, requests: list[Instance]) -> list[Likelihood]:
         try:
-            return backend.loglikelihood(requests, self.data.images)
+            return model.loglikelihood(requests, self.data.images)
         except NotImplementedError:
-            raise self._no_likelihoods(backend) from None
+            raise self._no_likelihoods(model.backend) from None
 
     def response(self, results: list[Likelihood]) -> list[float]:
         return [float(likelihood) for likelihood, _is_greedy in results]

@@ -50,6 +50,7 @@ def backend_without_weights(name: str, arguments: Mapping[str, Any]) -> Backend:
         "__del__": lambda _self: None,
         "tokenizer": object() if has_tokenizer else None,
         "max_images": arguments.get("max_images"),
+        "base_url": arguments.get("base_url"),
     }
     return backend_for(type(model_class.__name__, (model_class,), stand_in)())
 

@@ -11,16 +11,21 @@ from lm_eval.config.task import TaskConfig
 from lm_eval.defaults import DEFAULT_OTHER_SEED
 
 from medtasks.benchmark import Response
+from medtasks.completion import details_of
 from medtasks.data.source import Item
 from medtasks.errors import MedtasksError
 from medtasks.harness import metric_list
+from medtasks.harness.asking import Model
+from medtasks.harness.backends import identity
 from medtasks.harness.backends.base import Backend
 from medtasks.harness.fit import replaced
 from medtasks.harness.questions import Question, Questions
 from medtasks.harness.ranks import on_first_rank
+from medtasks.harness.tally import Answered, rejection_warnings, tally
 from medtasks.log import logger, warn_once
+from medtasks.marks import marked
 from medtasks.settings import Settings
-from medtasks.task_data import TaskData, marked
+from medtasks.task_data import TaskData
 from medtasks.task_spec import TaskSpec
 
 _MOST_FLAWS_SHOWN = 20
@@ -51,7 +56,7 @@ class PackTask(ConfigurableTask):  # type: ignore[misc]
         super().__init__(config=config)
 
     @abstractmethod
-    def ask(self, backend: Backend, requests: list[Instance]) -> list[Any]:
+    def ask(self, model: Model, requests: list[Instance]) -> list[Any]:
         """The model's answers to this task's requests, through the back end's repairs."""
 
     @abstractmethod
@@ -82,6 +87,7 @@ class PackTask(ConfigurableTask):  # type: ignore[misc]
         self._demonstration_seed = None if seed == DEFAULT_OTHER_SEED else seed
 
     def check_backend(self, backend: Backend) -> None:
+        backend.check()
         if self.spec.has_images and not backend.takes_images:
             raise MedtasksError(
                 f"{self.spec.name} needs images, and the back end {type(backend.lm).__name__} "
@@ -126,6 +132,17 @@ class PackTask(ConfigurableTask):  # type: ignore[misc]
         self._warn_of_data(options.get("limit"), options.get("samples"))
         if self.backend:
             self._count_cut_prompts(self.backend)
+            if route := identity.route(self.backend.lm):
+                self.data.record["route"] = route
+
+    def apply_filters(self) -> None:
+        """Every rank gets here once all requests are answered."""
+        super().apply_filters()
+        if self.backend:
+            own = [Answered(str(r.doc["id"]), details_of(r.resps[0])) for r in self.instances]
+            for key in ("rejected_items", "changed_fields"):  # of an earlier run of this object
+                self.data.record.pop(key, None)
+            self.data.record |= on_first_rank(self.backend.lm, own, self._tally)
 
     def fewshot_context(self, doc: Item, **_options: Any) -> list[Question]:
         """The harness hands this on to `construct_requests`, unread."""
@@ -190,6 +207,11 @@ class PackTask(ConfigurableTask):  # type: ignore[misc]
                 "their start. Raise max_length in --model_args, or lower --num_fewshot or "
                 "--gen_kwargs max_gen_toks."
             )
+
+    def _tally(self, answered: list[Answered]) -> dict[str, Any]:
+        for warning in rejection_warnings(self.spec.name, answered):
+            logger.warning(warning)
+        return tally(answered)
 
     def _note_undefined(self, metric: str) -> None:
         reason = self.spec.metrics[metric].undefined_when

@@ -2,11 +2,16 @@
 
 import hashlib
 import json
+import re
 import tempfile
 from contextlib import suppress
 from pathlib import Path
 
+from medtasks.completion import well_formed
 from medtasks.log import warn_once
+
+# Version 0.1.0 kept a failed reply as an empty verdict, and a list of parts as Python prints it.
+_MISREAD_BY_FIRST_RELEASE = re.compile(r"\Z|\[\{'")
 
 
 class VerdictCache:
@@ -15,7 +20,10 @@ class VerdictCache:
 
     def get(self, request: object) -> str | None:
         with suppress(OSError, ValueError, KeyError, TypeError):  # damaged: ask again
-            return str(json.loads(self._path(request).read_bytes())["verdict"])
+            stored = json.loads(self._path(request).read_bytes())
+            verdict = str(stored["verdict"])
+            if "format" in stored or not _MISREAD_BY_FIRST_RELEASE.match(verdict):
+                return well_formed(verdict)
         return None
 
     def put(self, request: object, verdict: str) -> None:
@@ -23,7 +31,7 @@ class VerdictCache:
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             with tempfile.NamedTemporaryFile("w", dir=path.parent, delete=False) as file:
-                json.dump({"verdict": verdict}, file)
+                json.dump({"format": 2, "verdict": verdict}, file)
             Path(file.name).replace(path)
         except OSError as error:
             warn_once(

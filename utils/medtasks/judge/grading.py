@@ -1,27 +1,38 @@
 """Having a task's replies graded."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from medtasks.benchmark import Judging
+from medtasks.completion import details_of
 from medtasks.data.source import Item
 from medtasks.data.wording import Wording
+from medtasks.errors import first_few
 from medtasks.judge.client import Judge
 from medtasks.log import logger
 from medtasks.replies.reasoning import without_reasoning
 
 
-def verdicts_by_id(
+class Verdicts(NamedTuple):
+    by_id: dict[str, str | None]  # None for an item that needs no judge
+    failures: int
+
+
+def grade(
     judge: Judge, task: str, rules: Judging, wording: Wording, pairs: Sequence[tuple[Item, str]]
-) -> dict[str, str | None]:
-    """The judge's text for each item, or None for an item that needs no judge."""
+) -> Verdicts:
+    """An item whose own prompt was rejected has no reply to grade, and gets an empty verdict."""
+    unanswered = {item["id"]: "" for item, reply in pairs if details_of(reply).rejected}
     prompts = {
         item["id"]: rules.messages(item, without_reasoning(reply), wording) for item, reply in pairs
     }
-    asked = {item_id: prompt for item_id, prompt in prompts.items() if prompt}
+    asked = {id_: prompt for id_, prompt in prompts.items() if prompt and id_ not in unanswered}
     texts = judge.verdicts(list(asked.values()), lambda text: rules.read(text) is not None)
-    if unreadable := sum(rules.read(text) is None for text in texts):
+    graded = dict(zip(asked, texts, strict=True))
+    if failed := [str(id_) for id_, text in graded.items() if rules.read(text) is None]:
         logger.warning(
-            f"{task}: {unreadable:,} of {len(texts):,} verdicts stayed unreadable. Those items "
-            "count as wrong, and in judge_failure_rate; a more capable judge would give fewer."
+            f"{task}: {len(failed):,} of {len(texts):,} verdicts stayed unreadable, or the judge "
+            f"rejected their prompts (items {first_few(failed)}). Those items count as wrong, and "
+            "in judge_failure_rate; a more capable judge would give fewer."
         )
-    return dict.fromkeys(prompts) | dict(zip(asked, texts, strict=True))
+    return Verdicts(dict.fromkeys(prompts) | unanswered | graded, len(failed))

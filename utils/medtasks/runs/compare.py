@@ -7,11 +7,11 @@ from pathlib import Path
 
 from medtasks.errors import MedtasksError, first_few
 from medtasks.harness.catalogue import Catalogue
+from medtasks.marks import marked
 from medtasks.metrics.resampling import LEVEL, holm
 from medtasks.runs.comparability import mismatches
 from medtasks.runs.measures import Scored, in_common, paired_difference
 from medtasks.runs.model_runs import ModelRuns, Result, distinct_names
-from medtasks.task_data import marked
 
 _FEW_UNITS = 30
 

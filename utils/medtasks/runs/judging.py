@@ -9,7 +9,7 @@ from medtasks.data.folder import DataFolder, data_root
 from medtasks.errors import MedtasksError
 from medtasks.judge.client import Judge
 from medtasks.judge.endpoint import Endpoint
-from medtasks.judge.grading import verdicts_by_id
+from medtasks.judge.grading import grade
 from medtasks.log import warn_once
 from medtasks.runs.scores import Answers
 
@@ -38,12 +38,20 @@ def with_verdicts(
 def _judged(answers: Answers, judge: Judge, data_dir: Path | None) -> Answers:
     spec = answers.spec
     wording = spec.wording(DataFolder(data_root(data_dir), spec.benchmark))
-    pairs = [(item, str(reply)) for item, reply in answers.pairs]
-    verdicts = verdicts_by_id(judge, spec.name, spec.judging, wording, pairs)
+    pairs = [
+        (item, reply if isinstance(reply, str) else str(reply)) for item, reply in answers.pairs
+    ]
+    verdicts, failures = grade(judge, spec.name, spec.judging, wording, pairs)
     for warning in wording.warnings():
         warn_once(warning)
     return replace(
         answers,
         pairs=[({**item, "verdict": verdicts[item["id"]]}, reply) for item, reply in pairs],
-        record={**answers.record, "judge": judge.endpoint.model, "judge_wording": wording.origin},
+        record={
+            **answers.record,
+            "judge": judge.endpoint.model,
+            "judge_wording": wording.origin,
+            "judge_failures": failures,
+            "items_scored": len(pairs),
+        },
     )

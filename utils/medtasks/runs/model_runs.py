@@ -10,12 +10,12 @@ from typing import Any
 
 from medtasks.harness.catalogue import Catalogue, GroupSpec
 from medtasks.log import logger, warn_once
+from medtasks.marks import Mark, marked, marks_of
 from medtasks.redaction import without_secrets
 from medtasks.reviews import Answer, Review, review_of
 from medtasks.runs.judging import with_verdicts
 from medtasks.runs.saved_run import Sample, SavedRun, runs_of_one_model
 from medtasks.runs.scores import Answers, Estimate, Score, score_all
-from medtasks.task_data import marked
 from medtasks.task_spec import TaskSpec
 
 
@@ -99,16 +99,18 @@ class Result:
         return f"{shots}-shot" + (", chat" if self.parts[0].record.get("chat") else "")
 
     @property
-    def label(self) -> str:
-        limited = any(part.is_limited for part in self.parts)
-        return marked(self.name, [part.record for part in self.parts], limited=limited)
+    def is_limited(self) -> bool:
+        return any(part.is_limited for part in self.parts)
 
     @property
-    def is_whole(self) -> bool:
-        """Whether it is over all the items of data other than the sample."""
-        return not any(
-            part.is_limited or part.record["data"] in ("sample", "partial") for part in self.parts
-        )
+    def label(self) -> str:
+        return marked(self.name, [part.record for part in self.parts], limited=self.is_limited)
+
+    @property
+    def flaws(self) -> list[Mark]:
+        """The marks that keep its score off cards and leaderboards."""
+        marks = marks_of([part.record for part in self.parts], limited=self.is_limited)
+        return [mark for mark in marks if mark.flaw]
 
     @property
     def repeats_its_task(self) -> bool:

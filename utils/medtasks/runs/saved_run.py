@@ -7,20 +7,20 @@ from typing import Any
 from pydantic import BaseModel, Field, ValidationError
 
 from medtasks.benchmark import Response
+from medtasks.completion import Completion, Details
 from medtasks.data.rows import Row, read_rows
 from medtasks.data.text import parse_json, read_text
 from medtasks.errors import BadDataError, MedtasksError, first_few
+from medtasks.harness.arguments import parsed_model_arguments
 from medtasks.harness.catalogue import Catalogue, GroupSpec
 from medtasks.log import logger, warn_once
-from medtasks.redaction import without_secrets
+from medtasks.same_model import distinguishing
 from medtasks.task_data import RECORD_FORMAT
 from medtasks.task_spec import TaskSpec
 
 # The harness ends the names of a run's results and samples with one time stamp.
 _STAMP = re.compile(r"_(\d{4}-\d\d-\d\dT[\d.-]+)\.json$")
 _SAVE_SAMPLES = "Run lm_eval with --log_samples and --output_path, and keep the files' names."
-# Model arguments that say how to reach a model, not which model it is.
-_TRANSPORT = {"api_key", "base_url", "batch_size", "max_retries", "num_concurrent", "timeout"}
 
 
 class Sample(Row, extra="allow"):
@@ -30,12 +30,15 @@ class Sample(Row, extra="allow"):
     doc: dict[str, Any]
     # The replies, or for each choice its log-likelihood and whether it was the greedy one.
     filtered_resps: list[str] | list[tuple[float, bool]] = Field(min_length=1)
+    reply_details: list[Details] = Field(default_factory=list)
 
     def identity(self) -> str:
         return f"doc_id {self.doc_id}"
 
     def response(self) -> Response:
         if replies := [each for each in self.filtered_resps if isinstance(each, str)]:
+            if len(self.reply_details) == len(replies):
+                replies = list(map(Completion, replies, self.reply_details))
             return replies[0] if len(replies) == 1 else replies
         return [float(each[0]) for each in self.filtered_resps]
 
@@ -90,9 +93,14 @@ class SavedRun:
     def model(self) -> object:
         """The same for two runs of one model."""
         arguments = self.file.config.get("model_args")
+        if isinstance(arguments, str):  # as a Python caller gave them to version 0.1.0
+            arguments = parsed_model_arguments(arguments)
         if isinstance(arguments, dict):
-            arguments = {key: value for key, value in arguments.items() if key not in _TRANSPORT}
-        return self.file.config.get("model"), without_secrets(arguments)
+            arguments = distinguishing(arguments)
+            for record in filter(None, map(self._stored_record, self.file.configs)):
+                # The headers and the query are hidden in the file, but for this digest.
+                arguments["route"] = record.get("route", arguments["route"])
+        return self.file.config.get("model"), arguments
 
     def require_tasks(self) -> None:
         if not self.tasks:
@@ -101,8 +109,8 @@ class SavedRun:
             )
 
     def record(self, spec: TaskSpec) -> dict[str, Any]:
-        record = self.file.configs.get(spec.name, {}).get("metadata", {}).get("medtasks")
-        if not isinstance(record, dict) or "format" not in record:
+        record = self._stored_record(spec.name)
+        if "format" not in record:
             raise MedtasksError(
                 f"{self.path} has no medtasks record for {spec.name}. "
                 "Name the file as lm_eval wrote it."
@@ -111,7 +119,15 @@ class SavedRun:
             raise MedtasksError(
                 f"{self.path} is in record format {record['format']}. Upgrade medtasks."
             )
+        rate = self.file.results.get(spec.name, {}).get("judge_failure_rate,none")
+        if "judge_failures" not in record and isinstance(rate, float) and rate > 0:
+            items = self.file.counts[spec.name].effective  # version 0.1.0 gave only the rate
+            return record | {"judge_failures": round(rate * items), "items_scored": items}
         return record
+
+    def _stored_record(self, task: str) -> dict[str, Any]:
+        record = (self.file.configs.get(task, {}).get("metadata") or {}).get("medtasks")
+        return record if isinstance(record, dict) else {}
 
     def samples_path(self, spec: TaskSpec) -> Path:
         return self.path.with_name(f"samples_{spec.name}_{self.stamp or '<time>'}.jsonl")

@@ -7,13 +7,14 @@ from typing import Any, NamedTuple
 
 from medtasks import __version__
 from medtasks.benchmark import ItemScores, Response
+from medtasks.completion import details_of
 from medtasks.data.source import Item
 from medtasks.harness.catalogue import Catalogue, GroupSpec
 from medtasks.harness.groups import combine
 from medtasks.log import logger
+from medtasks.marks import marked
 from medtasks.metrics.estimates import AGGREGATIONS
 from medtasks.replies.problems import reply_warnings
-from medtasks.task_data import marked
 from medtasks.task_spec import Metric, TaskSpec
 
 
@@ -89,7 +90,7 @@ def as_results(scores: Sequence[Score]) -> dict[str, Any]:
 
 def _score_task(answers: Answers) -> Score:
     spec = answers.spec
-    replies = [response for _, response in answers.pairs if isinstance(response, str)]
+    replies = [r for _, r in answers.pairs if isinstance(r, str) and not details_of(r).rejected]
     items = [item for item, _ in answers.pairs]
     for warning in reply_warnings(spec.name, replies) + spec.split_unit_warnings(items):
         logger.warning(warning)

@@ -3,15 +3,23 @@
 import sys
 from typing import Any
 
-from medtasks.harness.backends.api import ApiBackend, ChatApiBackend
-from medtasks.harness.backends.base import Backend
+from medtasks.harness.backends.api import AnthropicBackend, ApiBackend, OwnChatBackend
+from medtasks.harness.backends.base import Backend, OneByOneBackend
+from medtasks.harness.backends.chat_api import ChatApiBackend
+from medtasks.harness.backends.litellm import LiteLlmBackend
 from medtasks.harness.backends.vision import VisionBackend
 from medtasks.harness.backends.vllm_vision import VllmVisionBackend
 
+_WAY_OF_TALKING = ("_create_payload", "model_call", "amodel_call", "parse_generations")
+
 
 def backend_for(lm: Any) -> Backend:
+    if _is_a(lm, "litellm_llms", "LiteLLMChatCompletion"):
+        return LiteLlmBackend(lm)
     if _is_a(lm, "openai_completions", "LocalChatCompletion"):
-        return ChatApiBackend(lm)
+        return ChatApiBackend(lm) if _talks_as_stock(lm) else OwnChatBackend(lm)
+    if _is_a(lm, "anthropic_llms", "AnthropicChat"):
+        return AnthropicBackend(lm)
     if _is_a(lm, "api_models", "TemplateAPI"):
         return ApiBackend(lm)
     if _is_a(lm, "hf_vlms", "HFMultimodalLM"):
@@ -24,9 +32,15 @@ def backend_for(lm: Any) -> Backend:
         return TransformersBackend(lm)
     if _is_a(lm, "vllm_vlms", "VLLM_VLM"):
         return VllmVisionBackend(lm)
+    if _is_a(lm, "gguf", "GGUFLM"):
+        return OneByOneBackend(lm)
     return VisionBackend(lm) if getattr(lm, "MULTIMODAL", False) else Backend(lm)
 
 
 def _is_a(lm: Any, module: str, class_name: str) -> bool:
     """Without importing the module, which may need torch."""
     return isinstance(lm, getattr(sys.modules.get(f"lm_eval.models.{module}"), class_name, ()))
+
+
+def _talks_as_stock(lm: Any) -> bool:
+    return all(getattr(lm, name).__module__.startswith("lm_eval.") for name in _WAY_OF_TALKING)

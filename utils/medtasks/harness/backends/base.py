@@ -3,14 +3,15 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
-from functools import lru_cache
-from itertools import starmap
+from functools import lru_cache, partial
 from types import SimpleNamespace
 from typing import Any
 
 from lm_eval.api.instance import Instance
 from lm_eval.api.model import TemplateLM
+from tqdm import tqdm
 
+from medtasks.completion import Completion, Details
 from medtasks.data.images import ImageFile
 from medtasks.errors import MedtasksError
 from medtasks.harness.backends import identity
@@ -18,6 +19,7 @@ from medtasks.harness.backends.continuations import Likelihood, Rule
 from medtasks.harness.conversation import ChatMessage
 from medtasks.harness.fit import replaced, required, takes
 from medtasks.replies.reasoning import OPEN_TAG, has_reasoning_tag, is_still_reasoning
+from medtasks.settings import Settings
 
 # Enough of a prompt's end to hold a template's opening tag, and none of the question.
 _PROMPT_TAIL = len(OPEN_TAG) + 4
@@ -30,7 +32,7 @@ class Backend:
     gives_image_likelihoods = False
     unread_tokens = 1  # a continuation's last token is scored, but needs no place in the window
     default_max_images: int | None = None  # a stock limit that the user never asked for
-    reuse_prefixes: bool | None = None  # the user's setting
+    settings = Settings()  # the user's, once a run has begun
 
     def __init__(self, lm: Any) -> None:
         self.lm = lm
@@ -41,6 +43,9 @@ class Backend:
             and getattr(lm, "tokenizer", None) is not None
             and takes(lm.tok_encode, "add_special_tokens")
         )
+
+    def check(self) -> None:
+        """Fail if this back end, as it is set up, must not get the pack's requests."""
 
     def check_image_count(self, count: int, place: str, users_limit: int | None) -> None:
         limit = getattr(self.lm, "max_images", None)
@@ -72,25 +77,36 @@ class Backend:
 
     def generate(
         self, requests: list[Instance], images: Mapping[str, ImageFile]
-    ) -> tuple[list[str], int]:
-        """The replies to one task's requests, and how many of them reached the token cap."""
-        with self._caching(lambda args, reply: (args, self._marked(args, reply))):
+    ) -> list[Completion]:
+        """The replies to one task's requests. Each goes to the model's cache hook as it comes."""
+        with self._caching(lambda args, reply: (args, self._completion(args, reply))):
             return self.finished(requests, self.stock_generate(requests))
 
-    def finished(self, requests: list[Instance], replies: list[str]) -> tuple[list[str], int]:
-        pairs = [(request.args, reply) for request, reply in zip(requests, replies, strict=True)]
-        return list(starmap(self._marked, pairs)), sum(starmap(self._at_cap, pairs))
+    def finished(self, requests: list[Instance], replies: list[str]) -> list[Completion]:
+        pairs = zip(requests, replies, strict=True)
+        return [self._completion(request.args, reply) for request, reply in pairs]
 
-    def _at_cap(self, args: Sequence[Any], reply: str) -> bool:
-        return bool(self.count_tokens(reply) >= args[1]["max_gen_toks"])
+    def _completion(self, args: Sequence[Any], reply: str | None) -> Completion:
+        if reply is None:
+            raise MedtasksError(
+                f"The back end {type(self.lm).__name__} gave no reply to a request. See its log."
+            )
+        if not isinstance(reply, Completion):  # a server's own word beats counting tokens again
+            reply = Completion(reply)
+            if self._has_tokenizer:
+                at_cap = self.count_tokens(reply) >= args[1]["max_gen_toks"]
+                reply = Completion(reply, Details(finish_reason="length" if at_cap else "stop"))
+        return self._marked(args[0], reply)
 
-    def _marked(self, args: Sequence[Any], reply: str) -> str:
+    def _marked(self, prompt: object, reply: Completion) -> Completion:
         """Mark as reasoning what the chat template opened as such."""
-        opened = isinstance(args[0], str) and is_still_reasoning(args[0][-_PROMPT_TAIL:])
+        opened = isinstance(prompt, str) and is_still_reasoning(prompt[-_PROMPT_TAIL:])
         if not opened or has_reasoning_tag(reply):
             return reply
         strips_reasoning = getattr(self.lm, "think_end_token", None) is not None
-        return OPEN_TAG + reply if self._at_cap(args, reply) or not strips_reasoning else reply
+        if reply.details.finish_reason == "length" or not strips_reasoning:
+            return reply.with_text(OPEN_TAG + reply)
+        return reply
 
     def _caching(
         self, final: Callable[[Any, Any], tuple[Any, Any]]
@@ -118,7 +134,8 @@ class Backend:
         rule = Rule.of(requests[0])
         plain = [replace(request, arguments=request.args[:2]) for request in requests]
         if not self._has_tokenizer:
-            return list(self.stock_loglikelihood(plain))
+            with self._caching(lambda args, answer: ((*args, *requests[0].args[2:]), answer)):
+                return list(self.stock_loglikelihood(plain))
         stock_encode = required(self.lm, "_encode_pair", "context", "continuation")
         lengths = {}
 
@@ -170,7 +187,23 @@ class Backend:
         """0 where the back end has no tokenizer."""
         if not (text and isinstance(text, str) and self._has_tokenizer):
             return 0
-        return len(self.lm.tok_encode(text, add_special_tokens=False))
+        return len(self.lm.tok_encode(str(text), add_special_tokens=False))
+
+
+class OneByOneBackend(Backend):
+    """For a stock back end that asks one request at a time, but reports no answer until the end."""
+
+    def __init__(self, lm: Any) -> None:
+        super().__init__(lm)
+        self.stock_generate = partial(self._one_by_one, self.stock_generate)
+        self.stock_loglikelihood = partial(self._one_by_one, self.stock_loglikelihood)
+
+    def _one_by_one(self, stock: Callable[..., list[Any]], requests: list[Instance]) -> list[Any]:
+        answers = []
+        for request in tqdm(requests, desc=requests[0].task_name):
+            answers += stock([request], disable_tqdm=True)
+            self.lm.cache_hook.add_partial(request.request_type, request.args, answers[-1])
+        return answers
 
 
 def images_of(request: Instance) -> list[Any]:

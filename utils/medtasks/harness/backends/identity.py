@@ -1,24 +1,36 @@
 """Whatever can change a model's answers, and so must key their cache."""
 
-import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-_LEAVES_ANSWERS_ALONE = re.compile(
-    "key|auth|batch|concurrent|retries|timeout|rank|world|device|gpu|parallel|chat_applied|cert"
-)
+from medtasks.same_model import can_change_answers, digest, distinguishing, route_of
+
 _WEIGHT_FILES = (".bin", ".gguf", ".safetensors")
 _VALUES_SUMMED_AT_ONCE = 2**22
 
 
-def of_settings(lm: Any) -> dict[str, Any]:
-    """Any setting that is not known to be harmless, and the weight files that one names."""
-    settings = {**vars(lm), **(getattr(lm, "model_args", None) or {})}
+def key(model: Mapping[str, Any]) -> str:
+    return digest({**model, "settings": distinguishing(model["settings"])})
+
+
+def key_in_first_release(model: Mapping[str, Any]) -> str:
+    """Under which version 0.1.0 cached this model's answers."""
     plain = {
         name: value
-        for name, value in settings.items()
-        if isinstance(value, str | int | float) and not _LEAVES_ANSWERS_ALONE.search(name)
+        for name, value in model["settings"].items()
+        if isinstance(value, str | int | float) and can_change_answers(name)
     }
+    return digest({**model, "settings": plain})
+
+
+def route(lm: Any) -> str | None:
+    return route_of(_settings(lm))
+
+
+def of_settings(lm: Any) -> dict[str, Any]:
+    """The back end's settings, keys among them, and the weight files that one names."""
+    settings = _settings(lm)
     local = [settings.get(name) for name in ("model", "pretrained", "lora_local_path")]
     files = [
         (file.name, file.stat().st_size, file.stat().st_mtime_ns)
@@ -26,7 +38,17 @@ def of_settings(lm: Any) -> dict[str, Any]:
         for file in sorted([path, *path.glob("*")])
         if file.suffix in _WEIGHT_FILES and file.is_file()
     ]
-    return {"back end": type(lm).__name__, "settings": plain, "files": files}
+    return {"back end": type(lm).__name__, "settings": settings, "files": files}
+
+
+def _settings(lm: Any) -> dict[str, Any]:
+    """Its attributes that are not plain values are its state; its arguments may be nested."""
+    own = {name: v for name, v in vars(lm).items() if isinstance(v, str | int | float)}
+    arguments = {
+        name: value if isinstance(value, str | int | float | dict | list) else None
+        for name, value in (getattr(lm, "model_args", None) or {}).items()
+    }
+    return own | arguments | {"header": getattr(lm, "_header", None)}
 
 
 def of_transformers_model(lm: Any) -> dict[str, Any]:

@@ -28,7 +28,7 @@ class TransformersBackend(Backend):
     def loglikelihood(
         self, requests: list[Instance], images: Mapping[str, ImageFile]
     ) -> list[Likelihood]:
-        if not (self.reuse_prefixes and self.prefixes):
+        if not (self.settings.reuse_prefixes and self.prefixes):
             return super().loglikelihood(requests, images)
         stock = required(self.lm, "_loglikelihood_tokens", "requests")
         with replaced(self.lm, "_loglikelihood_tokens", partial(self._by_prompt, stock)):

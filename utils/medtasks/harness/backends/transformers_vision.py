@@ -66,7 +66,7 @@ class TransformersVisionBackend(VisionBackend, TransformersBackend):
 
     def _by_prefix(self, _item: object, choices: list[_Choice]) -> Sequence[Likelihood | None]:
         """None for each choice that is left to a plain pass, as an item of one row is."""
-        prefixes = self.prefixes if self.reuse_prefixes is not False else None
+        prefixes = self.prefixes if self.settings.reuse_prefixes is not False else None
         if not prefixes or len({choice.row for choice in choices}) == 1:
             return [None] * len(choices)
 

@@ -13,6 +13,7 @@ from lm_eval.models.utils import resize_image
 from tqdm import tqdm
 
 from medtasks.benchmark import IMAGE_PLACE
+from medtasks.completion import Completion
 from medtasks.data.images import ImageFile
 from medtasks.harness.backends.base import Backend, image_reference, images_of
 from medtasks.harness.backends.continuations import Continuation, Likelihood, Rule
@@ -60,21 +61,16 @@ class VisionBackend(Backend):
 
     def generate(
         self, requests: list[Instance], images: Mapping[str, ImageFile]
-    ) -> tuple[list[str], int]:
+    ) -> list[Completion]:
         if not images:
             return super().generate(requests, images)
-        capped = 0
 
-        def generate_and_count(batch: list[Instance]) -> list[str]:
-            nonlocal capped
-            replies, at_cap = self.finished(batch, self.generate_batch(batch))
-            capped += at_cap
-            return replies
+        def by_prompt(batch: list[Instance]) -> list[Completion]:
+            return answered_apart(
+                batch, _has_images, lambda _, part: self.finished(part, self.generate_batch(part))
+            )
 
-        def by_prompt(batch: list[Instance]) -> list[str]:
-            return answered_apart(batch, _has_images, lambda _, part: generate_and_count(part))
-
-        return self._in_batches(requests, images, by_prompt), capped
+        return self._in_batches(requests, images, by_prompt)
 
     def loglikelihood(
         self, requests: list[Instance], images: Mapping[str, ImageFile]

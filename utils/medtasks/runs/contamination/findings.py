@@ -7,13 +7,14 @@ from pathlib import Path
 from medtasks.harness.catalogue import Catalogue
 from medtasks.harness.probe import Probe
 from medtasks.log import warn_once
+from medtasks.marks import marked
 from medtasks.metrics.resampling import FEWEST_UNITS, LEVEL, holm
 from medtasks.runs.contamination.order import item_order, option_order
 from medtasks.runs.contamination.outcome import Effort, Outcome
 from medtasks.runs.contamination.published import Published, published_items
 from medtasks.runs.contamination.recall import hidden_option
 from medtasks.settings import Settings
-from medtasks.task_data import TaskData, marked
+from medtasks.task_data import TaskData
 from medtasks.task_spec import TaskSpec
 
 TESTS: dict[str, Callable[[Probe, Sequence[Published], Effort], Outcome]] = {

@@ -10,6 +10,7 @@ from huggingface_hub.repocard_data import eval_results_to_model_index
 
 from medtasks.errors import MedtasksError, first_few
 from medtasks.harness.catalogue import Catalogue
+from medtasks.marks import LOSSES
 from medtasks.runs.model_runs import ModelRuns, Result, reported_scores
 from medtasks.runs.publish.card_text import with_results
 from medtasks.runs.saving import save
@@ -24,11 +25,17 @@ class CardUpdate(NamedTuple):
 
 
 def update_card(
-    path: Path, readme: Path, *, name: str | None, metrics: Sequence[str], dry_run: bool
+    path: Path,
+    readme: Path,
+    *,
+    name: str | None,
+    metrics: Sequence[str],
+    dry_run: bool,
+    force: bool = False,
 ) -> CardUpdate:
     model = ModelRuns(path, Catalogue())
-    for result in model.results:
-        _require_publishable(result)
+    for result in sorted(model.results, key=lambda each: bool(each.group)):  # name the task
+        _require_publishable(result, force=force)
     entries = [entry for result in model.results for entry in _entries(result)]
     known = {entry.metric_type for entry in entries}
     if unknown := [metric for metric in metrics if metric not in known]:
@@ -53,19 +60,18 @@ def update_card(
     return CardUpdate(text, text != before, index["results"])
 
 
-def _require_publishable(result: Result) -> None:
-    if not result.is_whole:
-        statuses = {part.record["data"] for part in result.parts}
-        if "sample" in statuses:
-            cause = "ran on the sample, not the benchmark"
-        elif "partial" in statuses:
-            cause = "is partial (`subset` or `allow_missing`)"
-        else:
-            cause = "was limited (--limit or --samples)"
-        raise MedtasksError(
-            f"{result.run.path}: {result.name} {cause}, so its score does not belong on a card. "
-            "Name the results file of a run over the whole benchmark."
-        )
+def _require_publishable(result: Result, *, force: bool) -> None:
+    for mark in result.flaws:
+        if not (force and mark.can_be_forced):
+            remedy = (
+                "Mend the cause and run it again, or pass --force to publish it with that label."
+                if mark.can_be_forced
+                else "Name the results file of a run over the whole benchmark."
+            )
+            raise MedtasksError(
+                f"{result.run.path}: {result.name} {mark.flaw}, so its score does not "
+                f"belong on a card. {remedy}"
+            )
     if not reported_scores(result.run, result.name) and not result.group:
         raise MedtasksError(
             f"{result.run.path} has no scores for {result.name}, as after --predict_only or a "
@@ -86,7 +92,9 @@ def _entries(result: Result) -> Iterator[EvalResult]:
         *(["own system instruction"] if result.run.file.system_instruction else []),
         *(f"judge {judge}" for judge in sorted({r["judge"] for r in records if r["judge"]})),
     ]
-    shown = [*variant, *(["unverified data"] if data == "unverified" else [])]
+    # Not part of the variant, so that a sound run's score replaces a forced one.
+    labels = [mark.label for mark in result.flaws]
+    shown = [*variant, *(["unverified data"] if data == "unverified" else []), *labels]
     for metric in result.metrics:
         if metric not in reported:
             continue
@@ -109,6 +117,7 @@ def _entries(result: Result) -> Iterator[EvalResult]:
                 "checksum": None if result.group else records[0]["checksum"],
                 "wording": "/".join(sorted({str(record["wording"]) for record in records})),
                 "prompts_cut": sum(record.get("prompts_cut", 0) for record in records) or None,
+                **{loss.key: sum(r.get(loss.key, 0) for r in records) or None for loss in LOSSES},
                 "caveat": records[0].get("caveat"),
                 "medtasks": records[0]["pack_version"],
             },

@@ -7,12 +7,16 @@ from typing import Any, NamedTuple
 from medtasks.errors import MedtasksError, first_few
 from medtasks.exports import json_bytes
 from medtasks.log import logger
+from medtasks.marks import LOSSES
 from medtasks.runs.model_runs import ModelRuns, Result, finite, reported_scores
 from medtasks.runs.saved_run import SavedRun
 
 _OUT_OF_100 = ("bleu", "chrf")  # the reader multiplies every score by 100
 # The rest of a record may quote the benchmark.
-_ORIGIN = ("format", "pack_version", "data", "checksum", "items", "wording", "judge", "caveat")
+_ORIGIN = (
+    *("format", "pack_version", "data", "checksum", "items", "wording", "judge", "caveat"),
+    *(loss.key for loss in LOSSES),
+)
 
 
 class Identity(NamedTuple):
@@ -37,12 +41,12 @@ def leaderboard_file(
         raise MedtasksError(
             f"{model.path} has no scores, as after --predict_only or a failed judge."
         )
-    if marked := [result.label for result in results if not result.is_whole]:
+    if marked := [result.label for result in results if result.flaws]:
         logger.warning(
             "A leaderboard would take any score for a whole run's, so these are filed under names "
             f"that it does not read: {first_few(marked)}."
         )
-    if custom := [r.label for r in results if r.is_whole and r.label != r.name]:
+    if custom := [r.label for r in results if not r.flaws and r.label != r.name]:
         logger.warning(f"A leaderboard will not show the marks of {first_few(custom)}.")
     name = document["config"]["model_name"]
     folder = "/".join(re.sub(r"^\.|[^\w.-]", "_", part) or "_" for part in name.split("/"))
@@ -70,7 +74,7 @@ def _config(model: ModelRuns, given: Identity) -> dict[str, str]:
 
 
 def _add(document: dict[str, Any], result: Result) -> None:
-    name = result.name if result.is_whole else result.label
+    name = result.label if result.flaws else result.name
     row: dict[str, float] = {}
     for metric, (value, stderr, _) in reported_scores(result.run, result.name).items():
         if value is None:

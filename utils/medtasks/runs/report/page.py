@@ -15,6 +15,7 @@ from medtasks import __version__
 from medtasks.errors import MedtasksError
 from medtasks.harness.catalogue import Catalogue
 from medtasks.log import logger
+from medtasks.marks import SAMPLE_MARK
 from medtasks.plots import Plot
 from medtasks.reviews import plots_of
 from medtasks.runs.compare import Comparison, compare_models
@@ -28,7 +29,6 @@ from medtasks.runs.report.thumbnails import Thumbnails
 from medtasks.runs.saving import save
 from medtasks.runs.summary import tables_of
 from medtasks.summaries import Table
-from medtasks.task_data import SAMPLE_MARK
 
 _PACKAGE = "medtasks.runs.report"
 _COLOURS = 6  # in page.css

@@ -1,0 +1,115 @@
+"""Asking a back end only for what is not kept, and keeping each answer as it arrives."""
+
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Mapping, Sequence
+from types import SimpleNamespace
+from typing import Any, NamedTuple
+
+from lm_eval.api.instance import Instance
+from lm_eval.api.model import hash_args
+
+from medtasks.completion import Completion, details_of
+from medtasks.data.images import ImageFile
+from medtasks.errors import ServiceError
+from medtasks.harness.backends.base import Backend
+from medtasks.harness.backends.continuations import Likelihood
+from medtasks.harness.fit import replaced
+from medtasks.harness.keeping.store import Answer, Store
+
+# A filter may stop every item of a small task. This many say that the service will not do.
+_TOO_MANY_FOR_CHANCE = 20
+
+
+class _Slot(NamedTuple):
+    """Where one request's answer is kept."""
+
+    request: str  # the harness's hash of it
+    key: str
+    stores: Sequence[Store]
+
+    def get(self) -> Answer | None:
+        found = (store.get(self.key) for store in self.stores)
+        return next((answer for answer in found if answer is not None), None)
+
+    def put(self, answer: Answer) -> None:
+        if not details_of(answer).rejected:  # the server may take it next time
+            for store in self.stores:
+                store.put(self.key, answer)
+
+
+class Model:
+    """The model under test, as a task sees it. A kept reply has the details of a new one."""
+
+    def __init__(self, backend: Backend, stores: Sequence[Store]) -> None:
+        self.backend, self._stores = backend, stores
+
+    def generate(
+        self, requests: list[Instance], images: Mapping[str, ImageFile]
+    ) -> list[Completion]:
+        replies = self._answers(requests, lambda new: self.backend.generate(new, images))
+        if len(replies) >= _TOO_MANY_FOR_CHANCE:
+            require_some_reply(replies, requests[0].task_name)
+        return replies
+
+    def loglikelihood(
+        self, requests: list[Instance], images: Mapping[str, ImageFile]
+    ) -> list[Likelihood]:
+        return self._answers(requests, lambda new: self.backend.loglikelihood(new, images))
+
+    def _answers(
+        self, requests: list[Instance], ask: Callable[[list[Instance]], Sequence[Answer]]
+    ) -> list[Any]:
+        slots = self._slots(requests)
+        answers = [slot.get() for slot in slots]
+        missing = [place for place, answer in enumerate(answers) if answer is None]
+        if not missing:
+            return answers
+        awaited: dict[str, deque[int]] = defaultdict(deque)
+        for place in missing:
+            awaited[slots[place].request].append(place)
+        # While nothing has got through, these are the rejections that give no reason.
+        unexplained: list[Answer] | None = [] if len(missing) == len(requests) else None
+
+        def add_partial(method: str, arguments: Any, answer: Answer) -> None:
+            nonlocal unexplained
+            if places := awaited.get(hash_args(method, arguments)):
+                slots[places.popleft()].put(answer)
+            if unexplained is None or details_of(answer).rejected != "invalid":
+                unexplained = None
+                return
+            unexplained.append(answer)
+            if len(unexplained) >= _TOO_MANY_FOR_CHANCE:
+                require_some_reply(unexplained, requests[0].task_name)
+
+        with replaced(self.backend.lm, "cache_hook", SimpleNamespace(add_partial=add_partial)):
+            new = ask([requests[place] for place in missing])
+        for place, answer in zip(missing, new, strict=True):
+            answers[place] = answer
+        for places in awaited.values():  # not every back end reports its answers as they come
+            for place in places:
+                slots[place].put(answers[place])  # type: ignore[arg-type]
+        return answers
+
+    def _slots(self, requests: list[Instance]) -> list[_Slot]:
+        """Samples of one prompt have the same arguments, so they are numbered."""
+        for_samples = [store for store in self._stores if store.keeps_samples]
+        drawn: Counter[str] = Counter()
+        slots = []
+        for request in requests:
+            name = hash_args(request.request_type, request.args)
+            if request.request_type == "generate_until" and request.args[1].get("do_sample"):
+                drawn[name] += 1
+                slots.append(_Slot(name, f"{request.task_name}-{name}-{drawn[name]}", for_samples))
+            else:
+                slots.append(_Slot(name, name, self._stores))
+        return slots
+
+
+def require_some_reply(replies: Sequence[object], subject: str) -> None:
+    """A score of rejections alone would describe no model."""
+    if replies and all(details_of(reply).rejected for reply in replies):
+        raise ServiceError(
+            f"The service rejected every prompt of {subject} so far "
+            f"({details_of(replies[0]).error}). Check that the model takes such prompts: their "
+            "images, their length with the token cap, and a system message (`fold_system`)."
+        )

@@ -1,0 +1,64 @@
+"""What must stand beside a task's name, wherever its score is shown."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+SAMPLE_MARK = "sample, not the benchmark"
+TOLERATED_PERCENT = 2
+
+Record = Mapping[str, Any]
+
+
+class Mark(NamedTuple):
+    label: str
+    flaw: str = ""  # what keeps the score off cards and leaderboards, said of the task
+    can_be_forced: bool = False
+
+
+class Loss(NamedTuple):
+    """Items that count as wrong for a reason other than the model's answer."""
+
+    key: str  # of their number in the record
+    label: str
+    cause: str
+
+
+# A task gets these marks when, together, they pass the tolerated share of its items.
+LOSSES = (
+    Loss("rejected", "prompts rejected", "to prompts that the service rejected"),
+    Loss("judge_failures", "judge failures", "to the judge"),
+)
+
+
+def marks_of(records: Iterable[Record], *, limited: bool) -> list[Mark]:
+    """Of a task, or of the tasks that a group or a table joins."""
+    records = list(records)
+    of_losses = {mark.label: mark for record in records for mark in _of_losses(record)}
+    return [*_of_data(records, limited), *of_losses.values()]
+
+
+def marked(name: str, records: Iterable[Record], *, limited: bool) -> str:
+    labels = "; ".join(mark.label for mark in marks_of(records, limited=limited))
+    return f"{name} ({labels})" if labels else name
+
+
+def _of_data(records: Sequence[Record], limited: bool) -> list[Mark]:
+    statuses = {record["data"] for record in records}
+    if "sample" in statuses:
+        return [Mark(SAMPLE_MARK, f"ran on the {SAMPLE_MARK}")]
+    if "partial" in statuses:
+        return [Mark("partial", "is partial (`subset` or `allow_missing`)")]
+    if limited:
+        return [Mark("partial", "was limited (--limit or --samples)")]
+    return [Mark("custom data")] if "custom" in statuses else []
+
+
+def _of_losses(record: Record) -> list[Mark]:
+    counts = {loss: count for loss in LOSSES if (count := record.get(loss.key))}
+    items = record.get("items_scored", record.get("items", 0))
+    if 100 * sum(counts.values()) <= TOLERATED_PERCENT * items:
+        return []
+    return [
+        Mark(loss.label, f"lost {count:,} of {items:,} items {loss.cause}", can_be_forced=True)
+        for loss, count in counts.items()
+    ]
