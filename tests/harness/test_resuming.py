@@ -10,7 +10,10 @@ import pytest
 import torch
 from lm_eval.models.huggingface import HFLM
 
-from tests.support.harness import local_gsm8k, replies, run
+from medtasks import MedtasksError
+from medtasks.harness.keeping.journal import Journal
+from tests.support.harness import SAMPLE, local_gsm8k, record, replies, run
+from tests.support.saved_runs import results_of
 from tests.support.shared import REPOSITORY
 from tests.support.tiny_models import chat_template
 
@@ -104,3 +107,45 @@ def test_a_checkpoint_that_was_trained_in_place_is_another_model(llama, tmp_path
     with torch.no_grad():
         model.model.lm_head.weight[40] += 1
     assert answers() != before
+
+
+@pytest.mark.parametrize(
+    ("task", "flags"),
+    [
+        ("mediconfusion_ps", ()),
+        ("asclepius_mc", ("--gen_kwargs", "max_gen_toks=2")),
+        ("jmedbench_nrner", ("--gen_kwargs", "max_gen_toks=2,do_sample=true,temperature=1.0")),
+    ],
+)
+def test_medtasks_run_resumes_a_local_model(llava, medtasks, tmp_path, monkeypatch, task, flags):
+    monkeypatch.setattr("lm_eval.utils.setup_logging", lambda: None)  # it outlives the test
+    command = (
+        *("run", "--tasks", task, "--data-dir", SAMPLE, "--output_path", tmp_path, *flags),
+        *("--model", "hf-multimodal", "--model_args", f"pretrained={llava},max_length=4096"),
+        *("--device", "cpu", "--apply_chat_template"),
+    )
+    kept, stock = [], Journal.add
+
+    def add_then_interrupt_once(journal, model, key, answer):
+        stock(journal, model, key, answer)
+        kept.append(key)
+        if len(kept) == 1:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(Journal, "add", add_then_interrupt_once)
+    assert medtasks(*command)[0] == 2
+    status, _, errors = medtasks(*command)
+    assert (status, "Resuming an unfinished run, with the 1 answer(s)" in errors) == (0, True)
+    assert kept.count(kept[0]) == 1
+    assert len(kept) == record(results_of(tmp_path), task)["usage"]["requests"]
+
+
+def test_a_back_end_that_reports_no_reply_until_the_end_keeps_each_too(server, tmp_path):
+    address = f"http://127.0.0.1:{server.server_port}"
+    options = {"model": "gguf", "model_args": {"base_url": address}}
+    answers = iter(["頭痛", {"choices": []}, "発熱"])
+    server.answer = lambda request: next(answers)
+    with pytest.raises(MedtasksError, match="GGUFLM gave no reply"):
+        run("jmedbench_nrner", use_cache=str(tmp_path / "cache"), **options)
+    results = run("jmedbench_nrner", use_cache=str(tmp_path / "cache"), **options)
+    assert list(replies(results, "jmedbench_nrner").values()) == ["頭痛", "発熱"]

@@ -111,9 +111,6 @@ def test_a_judge_that_goes_down_leaves_replies_for_score_to_finish(
     server, verbose_model, judge, tmp_path, medtasks, monkeypatch, has_output_path
 ):
     monkeypatch.setenv("MEDTASKS_JUDGE_RETRIES", "0")
-    monkeypatch.setattr(
-        "medtasks.harness.keeping.rescue.user_cache_path", lambda name: tmp_path / "cache"
-    )
     output = tmp_path / "out" if has_output_path else None
     judge.grade = lambda request: (503, {})
     with pytest.raises(MedtasksError, match="replies are saved") as error:

@@ -1,0 +1,285 @@
+"""Forty questions, answered rightly but for one kind of fault."""
+
+import asyncio
+import logging
+import random
+import shutil
+import threading
+import traceback
+from collections import Counter
+from itertools import count
+
+import pytest
+
+from medtasks import MedtasksError
+from tests.support import services
+from tests.support.harness import local_gsm8k, record, run
+from tests.support.server import Raw, Server, chat_response
+from tests.support.services import TASK, at_first, but_for, case, error, right
+
+KEY = "0f3a9c-model-key"
+
+
+def score(results, metric="acc", task=TASK):
+    return results["results"][task][f"{metric},none"]
+
+
+def asked(server):
+    return Counter(case(request) for request in server.requests)
+
+
+@pytest.mark.parametrize(
+    ("fault", "reason"),
+    [
+        (services.FILTERED, "filtered"),
+        (chat_response("content_filter", content="The answer is b, as"), "filtered"),
+        (services.TOO_LONG, "too long"),
+        (
+            error(400, "'max_tokens' is too large: 256. The maximum context length is 300"),
+            "too long",
+        ),
+        (Raw(413, b"<html>413</html>"), "too long"),
+        (services.BAD_IMAGE, "invalid"),
+        (
+            error(400, "Cannot parse: 'His temperature rose, so we stop the seed therapy'"),
+            "invalid",
+        ),
+    ],
+)
+def test_one_rejected_prompt_is_wrong_named_and_counted(ask, server, caplog, fault, reason):
+    server.answer = but_for({7}, fault)
+    results = ask()
+    assert score(results) == 39 / 40
+    assert score(results, "refusal_rate") == (1 / 40 if reason == "filtered" else 0)
+    assert record(results, TASK)["rejected"] == 1
+    assert record(results, TASK)["rejected_items"] == {"7": reason}
+    assert f"rejected 1 of 40 items as {reason}, and they count as wrong: 7." in caplog.text
+    assert "are empty" not in caplog.text
+    assert asked(server)[7] == 1
+    assert all(request.body["temperature"] == 0 for request in server.requests)
+
+
+@pytest.mark.parametrize("fault", services.PASSING)
+def test_a_passing_fault_is_asked_again(ask, server, fault):
+    flaky = at_first(services.PASSING[fault], times=2)
+    server.answer = lambda request: flaky(request) if case(request) == 7 else right(request)
+    assert score(ask(limit=10)) == 1
+    assert asked(server) == Counter(range(10)) + Counter({7: 2})
+
+
+def test_it_waits_as_long_as_the_service_asks(ask, server, waits):
+    limited = error(429, "Rate limit reached", {"Retry-After": "8"})
+    server.answer = lambda request: limited if sum(waits) < 8 else right(request)
+    assert score(ask()) == 1
+    assert set(waits) == {8}
+
+
+def test_losing_its_turn_to_others_under_a_rate_limit_is_no_failure(forty, server, monkeypatch):
+    others = iter(range(1, 40))
+    turn = threading.Semaphore(0)
+
+    def one_gets_through_for_each_429(request):
+        if case(request) == 0 and next(others, None):
+            turn.release()
+            return services.PASSING["429"]
+        assert case(request) == 0 or turn.acquire(timeout=30)
+        return right(request)
+
+    async def until_another_is_answered(_seconds, _stopping):
+        seen = len(server.requests)
+        while len(server.requests) == seen and len(asked(server)) < 40:
+            await asyncio.sleep(0.001)
+
+    monkeypatch.setattr("medtasks.chat.retries.pause", until_another_is_answered)
+    server.answer = one_gets_through_for_each_429
+    assert score(run(TASK, data=forty, **server.chat(num_concurrent=2, max_retries=8))) == 1
+    assert asked(server)[0] == 40
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause"),
+    [
+        ("finish error", "its reply ended with error"),
+        ("finish abort", "its reply ended with abort"),
+        ("cut JSON", "its answer is cut short"),
+        ("500", "status 500: The server had an error"),
+    ],
+)
+def test_a_fault_that_stays_is_neither_scored_nor_cached(ask, server, tmp_path, fault, cause):
+    options = {"use_cache": str(tmp_path / "cache"), "output": tmp_path / "out"}
+    server.answer = but_for({7}, services.PASSING[fault])
+    with pytest.raises(MedtasksError, match=rf"item 7 of {TASK}: after 8 attempt\(s\), {cause}"):
+        ask(**options)
+    assert not (tmp_path / "out").exists()
+
+    paid = set(asked(server)) - {7}
+    server.answer, server.requests = right, []
+    assert score(ask(use_cache=options["use_cache"])) == 1
+    assert asked(server) == Counter(set(range(40)) - paid)
+
+
+def test_a_time_out_is_tried_again_and_then_named(launch, server):
+    over = threading.Event()
+    server.answer = lambda request: over.wait(30) and None if case(request) == 0 else right(request)
+    status, _, errors = launch("--limit", "2", timeout=1, max_retries=2)
+    over.set()
+    assert (status, asked(server)[0]) == (2, 2)
+    assert "after 2 attempt(s), no answer within the time-out of 1 s" in errors.splitlines()[-1]
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        lambda text: chat_response(content=[{"type": "text", "text": t} for t in ("(", text, ")")]),
+        lambda text: {"choices": [{"message": {"content": text}}], "usage": "none"},
+    ],
+    ids=["parts", "no index"],
+)
+def test_every_shape_of_a_reply_is_read(ask, server, shape):
+    server.answer = lambda request: shape(right(request))
+    assert score(ask()) == 1
+
+
+@pytest.mark.parametrize(
+    ("service", "changed"),
+    [
+        (
+            services.openai_reasoning,
+            {"max_tokens": "max_completion_tokens", "temperature": None, "stop": None},
+        ),
+        (services.claude, {"temperature": None, "stop": None}),
+        (services.gemini, {"seed": None}),
+        (services.mistral, {"seed": "random_seed"}),
+    ],
+)
+def test_a_refused_field_is_renamed_or_dropped(ask, server, caplog, service, changed):
+    server.answer = service(lambda request: f"{right(request)}\n\nNo, the answer is (d).")
+    results = ask(gen_kwargs={"until": ["\n\n"]})
+    assert score(results) == 1
+    assert record(results, TASK)["changed_fields"] == changed
+    wanted = {"max_tokens": 256, "temperature": 0, "stop": ["\n\n"], "seed": 1234}
+    last = server.requests[-1]
+    assert len(last.images) == 1
+    assert {n: value for n, value in last.body.items() if n not in ("messages", "model")} == {
+        changed.get(name, name): value for name, value in wanted.items() if changed.get(name, name)
+    }
+    assert caplog.text.count("The model loopback at") == len(changed)
+
+
+def test_openais_name_for_the_cap_gives_way_too(ask, server, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    server.answer = services.mistral(right)
+    assert score(ask(model="openai-chat-completions")) == 1
+    assert server.requests[-1].body["max_tokens"] == 256
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause"),
+    [
+        (services.NO_CREDIT, "no credit left"),
+        (services.NO_QUOTA, "no credit left"),
+        (error(400, "You have reached your specified API usage limits."), "even a greeting"),
+        (
+            error(400, "max_tokens is too large: 256.", param="max_tokens"),
+            "max_tokens is too large",
+        ),
+        (error(401, "Incorrect API key provided: 0f3a***-key"), "status 401: the key is missing"),
+        (error(429, "Daily limit", {"Retry-After": "7200"}), "a wait of 7,200 s"),
+    ],
+)
+def test_a_refused_service_stops_the_run_at_once(ask, server, waits, concurrency, fault, cause):
+    numbers = count()
+    server.answer = lambda request: right(request) if next(numbers) < 11 else fault
+    with pytest.raises(MedtasksError, match=f"{cause}.*`medtasks run`, or --use_cache") as stopped:
+        ask()
+    assert not waits
+    assert len(server.requests) <= 11 + 2 * concurrency
+    assert "0f3a" not in str(stopped.value)
+
+
+@pytest.mark.parametrize(
+    ("fault", "limit", "most"),
+    [(services.BAD_IMAGE, 40, 28), (services.FILTERED, 40, 40), (services.TOO_LONG, 2, 2)],
+)
+def test_a_service_that_rejects_every_prompt_gives_no_score(ask, server, fault, limit, most):
+    server.answer = lambda request: fault if request.images else "OK"
+    with pytest.raises(MedtasksError, match=r"rejected every prompt .*\(status 400: "):
+        ask(limit=limit)
+    assert sum(bool(request.images) for request in server.requests) <= most
+
+
+def test_rejections_that_are_all_that_is_left_to_ask_do_not_stop_a_run(ask, server, tmp_path):
+    server.answer = but_for(set(range(10, 40)), services.BAD_IMAGE)
+    for _ in range(2):
+        assert score(ask(use_cache=str(tmp_path / "cache"))) == 10 / 40
+    assert (asked(server)[0], asked(server)[39]) == (1, 2)
+
+
+def test_one_request_in_ten_failing_gives_the_clean_runs_scores(ask, server, forty, data):
+    tasks = f"{TASK},{TASK}_rotated,jmedbench_ner,mediconfusion,medsyn_en,clinicbench"
+    shutil.rmtree(data / "asclepius")
+    shutil.copytree(forty / "asclepius", data / "asclepius")
+    server.answer = answer = lambda request: "ABCD"[len(request.text) % 4]
+    clean = ask(tasks, data=data)
+    faults, met, tries, lock = list(services.PASSING), [], Counter(), threading.Lock()
+
+    def failing(request):
+        with lock:
+            tries[body := str(request.body)] += 1
+            if random.Random(f"14 {tries[body]} {body}").random() >= 0.1:
+                return answer(request)
+            met.append(faults[len(met) % len(faults)])
+            return services.PASSING[met[-1]]
+
+    server.answer = failing
+    faulty = ask(tasks, data=data)
+    assert set(met) == set(faults)
+    assert repr(faulty["results"]) == repr(clean["results"])  # NaN is among them
+    assert repr(faulty["samples"]) == repr(clean["samples"])
+
+
+@pytest.mark.parametrize("recovers", [True, False])
+@pytest.mark.parametrize("way", ["chat", "header", "query", "completions", "other task"])
+def test_no_key_is_logged_raised_or_saved(
+    server, waits, concurrency, tmp_path, monkeypatch, caplog, way, recovers
+):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    monkeypatch.setattr("lm_eval.models.api_models.wait_exponential", lambda **_: lambda _: 0)
+    make = server.completions if way == "completions" else server.chat
+    options = make(num_concurrent=concurrency, max_retries=2)
+    if way == "header":
+        options["model_args"]["header"] = {"X-Gateway-Pass": KEY}
+    if way == "query":
+        options["model_args"]["base_url"] += f"?key={KEY}"
+    tasks = "sums,jmedbench_nrner" if way == "other task" else "jmedbench_nrner"
+    echo = error(500, f"No upstream for {KEY}")
+    server.answer = at_first(echo, lambda request: "#### 2", times=1 if recovers else 2)
+    caplog.set_level(logging.WARNING)
+    failure = ""
+    try:
+        run(tasks, include=[local_gsm8k(tmp_path)], output=tmp_path / "out", **options)
+    except MedtasksError as stopped:
+        failure = "".join(traceback.format_exception(stopped))
+    saved = [path.read_text(encoding="utf-8") for path in tmp_path.glob("out/*/*")]
+    assert ("status 500" in failure, bool(saved)) == (not recovers, recovers)
+    assert "No upstream for (hidden)" in caplog.text
+    assert KEY not in "".join([caplog.text, failure, *saved])
+
+
+def test_a_completions_api_that_aborts_is_asked_again(server, concurrency, monkeypatch):
+    monkeypatch.setattr("lm_eval.models.api_models.wait_exponential", lambda **_: lambda _: 0)
+    aborted = {"choices": [{"index": 0, "text": "", "finish_reason": "abort"}]}
+    server.answer = at_first(aborted, lambda request: "頭痛")
+    results = run("jmedbench_nrner", **server.completions(num_concurrent=concurrency))
+    assert [each["filtered_resps"] for each in results["samples"]["jmedbench_nrner"]] == 2 * [
+        ["頭痛"]
+    ]
+
+
+def test_a_redirect_is_named_and_not_followed(server):
+    with Server() as elsewhere:
+        target = elsewhere.chat()["model_args"]["base_url"]
+        server.answer = lambda request: (307, {"Location": target})
+        with pytest.raises(MedtasksError, match=f"status 307: it redirects to {target}"):
+            run(TASK, **server.chat())
+    assert not elsewhere.requests
