@@ -1,10 +1,14 @@
 import os
+import pickle
 import shutil
+from functools import cache
+from unittest.mock import patch
 
 import pytest
 from hypothesis import settings
+from lm_eval.tasks._index import TaskIndex
 
-from medtasks import sample_path
+from medtasks import sample_path, tasks_path
 from medtasks.cli.main import main
 from tests.support.server import JudgeServer, Server
 
@@ -28,6 +32,20 @@ def clean_environment(monkeypatch, tmp_path):
 def no_environment_report(monkeypatch):
     """The harness would spend seconds of every run listing the installed packages."""
     monkeypatch.setattr("lm_eval.evaluator.add_env_info", lambda results: None)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def pack_is_indexed_once():
+    """Reading its YAML files again would take most of the time of each run."""
+    stock = TaskIndex.build
+    pickled = cache(lambda: pickle.dumps(stock([tasks_path()])))
+
+    def build(paths, **options):
+        is_the_pack = list(paths) == [tasks_path()] and not options
+        return pickle.loads(pickled()) if is_the_pack else stock(paths, **options)
+
+    with patch.object(TaskIndex, "build", staticmethod(build)):
+        yield
 
 
 @pytest.fixture

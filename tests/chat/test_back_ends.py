@@ -39,6 +39,7 @@ def test_litellm_with_a_base_url_is_refused(server, litellm_on_loopback, medtask
     assert not server.requests
 
 
+@pytest.mark.filterwarnings("ignore:.*ReadOnly")  # of LiteLLM's own types
 def test_litellm_gets_the_same_outcomes(server, litellm_on_loopback, forty, waits, caplog):
     faults = {
         1: services.error(429, "Slow down, 0f3a9c-model-key", {"Retry-After": "8"}),
