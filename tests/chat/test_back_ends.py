@@ -2,9 +2,11 @@
 
 import asyncio
 import base64
+import ssl
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+import trustme
 from lm_eval.models.openai_completions import LocalChatCompletion
 
 from medtasks import MedtasksError
@@ -12,6 +14,8 @@ from tests.support import services
 from tests.support.harness import SAMPLE, record, replies, run
 from tests.support.server import Server, chat_response
 from tests.support.services import TASK, at_first, but_for, case, right
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*ReadOnly")  # of LiteLLM's own types
 
 
 @pytest.fixture
@@ -39,7 +43,6 @@ def test_litellm_with_a_base_url_is_refused(server, litellm_on_loopback, medtask
     assert not server.requests
 
 
-@pytest.mark.filterwarnings("ignore:.*ReadOnly")  # of LiteLLM's own types
 def test_litellm_gets_the_same_outcomes(server, litellm_on_loopback, forty, waits, caplog):
     faults = {
         1: services.error(429, "Slow down, 0f3a9c-model-key", {"Retry-After": "8"}),
@@ -57,6 +60,32 @@ def test_litellm_gets_the_same_outcomes(server, litellm_on_loopback, forty, wait
     assert [len(request.images) for request in server.requests] == [1] * 15
     assert max(waits) == 8
     assert "0f3a9c" not in caplog.text
+
+
+def test_litellms_address_is_part_of_the_model(server, litellm_on_loopback, monkeypatch, tmp_path):
+    options = {"model": "litellm", "model_args": {"model": "openai/loopback"}, "limit": 1}
+    options |= {"use_cache": str(tmp_path / "cache"), "apply_chat_template": True}
+    assert replies(run(TASK, **options), TASK) == {"1": "A"}
+    with Server() as other:
+        other.answer = lambda request: "B"
+        monkeypatch.setenv("OPENAI_API_BASE", f"http://127.0.0.1:{other.server_port}/v1")
+        assert replies(run(TASK, **options), TASK) == {"1": "B"}
+
+
+def test_a_certificate_is_checked_unless_the_user_vouches_for_it(tmp_path):
+    authority, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("127.0.0.1").configure_cert(context)
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    server = Server()
+    server.socket = context.wrap_socket(server.socket, server_side=True)
+    address = server.chat()["model_args"]["base_url"].replace("http:", "https:")
+    with server:
+        with pytest.raises(MedtasksError, match="certificate verify failed"):
+            run(TASK, **server.chat(base_url=address))
+        assert not server.requests
+        for trust in ({"ca_cert_path": str(tmp_path / "ca.pem")}, {"verify_certificate": False}):
+            run(TASK, limit=1, **server.chat(base_url=address, **trust))
+    assert len(server.requests) == 2
 
 
 def test_a_users_own_way_of_talking_is_kept(server):

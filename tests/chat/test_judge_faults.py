@@ -73,6 +73,15 @@ def test_losses_to_the_service_and_to_the_judge_are_counted_apart(ask, server, j
     assert 3 not in map(case, judge.graded)
 
 
+def test_a_field_that_the_judge_refuses_is_recorded_also_from_its_cache(ask, judge):
+    judge.answer = services.claude(lambda request: "1")
+    for _ in range(2):
+        results = ask(JUDGED, limit=3)
+        assert row(results)["acc,none"] == 1
+        assert record(results, JUDGED)["judge_changed_fields"] == {"temperature": None}
+    assert len(judge.graded) == 3
+
+
 def test_a_judge_that_rejects_every_prompt_gives_no_score(ask, judge):
     judge.grade = lambda request: services.FILTERED
     with pytest.raises(MedtasksError, match=r"rejects every prompt.* replies are saved"):

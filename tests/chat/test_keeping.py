@@ -212,8 +212,13 @@ def released_cache(path, chat, samples):
     settings = {
         "model": "loopback",
         "base_url": chat["model_args"]["base_url"],
-        "_truncate": False, "_max_gen_toks": 256, "_seed": 1234, "max_length": 2047,
-        "add_bos_token": False, "tokenized_requests": False, "max_images": 1,
+        "_truncate": False,
+        "_max_gen_toks": 256,
+        "_seed": 1234,
+        "max_length": 2047,
+        "add_bos_token": False,
+        "tokenized_requests": False,
+        "max_images": 1,
     }
     identity = {"back end": "LocalChatCompletion", "settings": settings, "files": []}
     digest = hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()[:32]

@@ -7,6 +7,7 @@ import gc
 import json
 
 import pytest
+from aiohttp import ClientResponseError
 from lm_eval.api.group import Group
 from lm_eval.api.instance import Instance
 from lm_eval.api.model import CachingLM, hash_args
@@ -19,7 +20,7 @@ from PIL import Image
 
 from medtasks import tasks_path
 from tests.support.harness import SAMPLE, local_gsm8k, run
-from tests.support.server import chat_response
+from tests.support.server import Raw, chat_response
 from tests.support.tiny_models import chat_template
 
 RED, BLUE = Image.new("RGB", (32, 32), "red"), Image.new("RGB", (32, 32), "blue")
@@ -99,6 +100,27 @@ def test_api_scores_a_placeholder_for_null_content(api, server, monkeypatch):
 def test_api_takes_an_error_with_status_200_for_an_empty_reply(api, server):
     server.answer = lambda _: {"error": {"message": "over quota"}}
     assert api.generate_until([request(chat("q"))]) == [""]
+
+
+def test_api_takes_an_aborted_reply_for_a_whole_one(api, server):
+    server.answer = lambda _: chat_response("abort", content="The ans")
+    assert api.generate_until([request(chat("q"))]) == ["The ans"]
+
+
+def test_concurrent_api_logs_the_key_with_a_failure(server, monkeypatch, caplog):
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-secret")
+    server.answer = lambda _: Raw(500, {})
+    api = LocalChatCompletion(**server.chat(num_concurrent=2)["model_args"])
+    with pytest.raises(ClientResponseError):
+        api.generate_until([request(chat("q"))])
+    assert "sk-secret" in caplog.text
+
+
+def test_half_a_surrogate_pair_cuts_the_samples_short_without_an_error(server, tmp_path):
+    server.answer = lambda _: "\ud83d"
+    run("sums", include=[local_gsm8k(tmp_path)], output=tmp_path / "out", **server.chat())
+    (samples,) = tmp_path.glob("out/*/samples_*")
+    assert not samples.read_bytes()
 
 
 def test_hf_multimodal_caches_a_reply_under_its_text_alone(vlm, tmp_path):

@@ -39,8 +39,8 @@ class JudgedTask(GenerationTask):
                 pairs = [(each.doc, each.filtered_resps["none"]) for each in self.instances]
                 ask = partial(grade, self._judge, self.spec.name, self.spec.judging, self.wording)
                 assert self.backend
-                self._verdicts, failures = on_first_rank(self.backend.lm, pairs, ask)
-                self.data.record["judge_failures"] = failures
+                self._verdicts, said = on_first_rank(self.backend.lm, pairs, ask)
+                self.data.record |= said
             doc["verdict"] = self._verdicts[doc["id"]]  # and so into the logged samples
         return super().process_results(doc, results)
 

@@ -16,7 +16,6 @@ from medtasks.data.source import Item
 from medtasks.errors import MedtasksError
 from medtasks.harness import metric_list
 from medtasks.harness.asking import Model
-from medtasks.harness.backends import identity
 from medtasks.harness.backends.base import Backend
 from medtasks.harness.fit import replaced
 from medtasks.harness.questions import Question, Questions
@@ -24,6 +23,7 @@ from medtasks.harness.ranks import on_first_rank
 from medtasks.harness.tally import Answered, rejection_warnings, tally
 from medtasks.log import logger, warn_once
 from medtasks.marks import marked
+from medtasks.same_model import route_of
 from medtasks.settings import Settings
 from medtasks.task_data import TaskData
 from medtasks.task_spec import TaskSpec
@@ -132,7 +132,7 @@ class PackTask(ConfigurableTask):  # type: ignore[misc]
         self._warn_of_data(options.get("limit"), options.get("samples"))
         if self.backend:
             self._count_cut_prompts(self.backend)
-            if route := identity.route(self.backend.lm):
+            if route := route_of(self.backend.model_settings()):
                 self.data.record["route"] = route
 
     def apply_filters(self) -> None:

@@ -7,7 +7,7 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from medtasks.completion import well_formed
+from medtasks.completion import Completion, Details
 from medtasks.log import warn_once
 
 # Version 0.1.0 kept a failed reply as an empty verdict, and a list of parts as Python prints it.
@@ -18,20 +18,21 @@ class VerdictCache:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
 
-    def get(self, request: object) -> str | None:
+    def get(self, request: object) -> Completion | None:
         with suppress(OSError, ValueError, KeyError, TypeError):  # damaged: ask again
             stored = json.loads(self._path(request).read_bytes())
             verdict = str(stored["verdict"])
             if "format" in stored or not _MISREAD_BY_FIRST_RELEASE.match(verdict):
-                return well_formed(verdict)
+                return Completion(verdict, Details(changed_fields=stored.get("changed", {})))
         return None
 
-    def put(self, request: object, verdict: str) -> None:
+    def put(self, request: object, verdict: Completion) -> None:
+        stored = {"format": 2, "verdict": verdict, "changed": verdict.details.changed_fields}
         path = self._path(request)
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             with tempfile.NamedTemporaryFile("w", dir=path.parent, delete=False) as file:
-                json.dump({"format": 2, "verdict": verdict}, file)
+                json.dump(stored, file)
             Path(file.name).replace(path)
         except OSError as error:
             warn_once(

@@ -36,7 +36,7 @@ class Judge:
 
     def verdicts(
         self, prompts: Sequence[Messages], is_readable: Callable[[str], bool]
-    ) -> list[str]:
+    ) -> list[Completion]:
         """The judge's text for each prompt, even if it stays unreadable; empty if rejected."""
         distinct = {str(prompt): prompt for prompt in prompts}
         texts = {
@@ -54,7 +54,7 @@ class Judge:
                 self._cache.put(self._identity(distinct[keys[place]]), reply)
             else:
                 return
-            texts[keys[place]] = str(reply)
+            texts[keys[place]] = reply
             bar.update()
 
         with bar, _as_the_judges_failure():

@@ -1,7 +1,7 @@
 """Having a task's replies graded."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from medtasks.benchmark import Judging
 from medtasks.completion import details_of
@@ -15,7 +15,7 @@ from medtasks.replies.reasoning import without_reasoning
 
 class Verdicts(NamedTuple):
     by_id: dict[str, str | None]  # None for an item that needs no judge
-    failures: int
+    record: dict[str, Any]  # what the task's record should say of them
 
 
 def grade(
@@ -28,11 +28,13 @@ def grade(
     }
     asked = {id_: prompt for id_, prompt in prompts.items() if prompt and id_ not in unanswered}
     texts = judge.verdicts(list(asked.values()), lambda text: rules.read(text) is not None)
-    graded = dict(zip(asked, texts, strict=True))
+    graded = dict(zip(asked, map(str, texts), strict=True))
     if failed := [str(id_) for id_, text in graded.items() if rules.read(text) is None]:
         logger.warning(
             f"{task}: {len(failed):,} of {len(texts):,} verdicts stayed unreadable, or the judge "
             f"rejected their prompts (items {first_few(failed)}). Those items count as wrong, and "
             "in judge_failure_rate; a more capable judge would give fewer."
         )
-    return Verdicts(dict.fromkeys(prompts) | unanswered | graded, len(failed))
+    changed = {name: sent for text in texts for name, sent in text.details.changed_fields.items()}
+    record = {"judge_failures": len(failed), "judge_changed_fields": changed or None}
+    return Verdicts(dict.fromkeys(prompts) | unanswered | graded, record)

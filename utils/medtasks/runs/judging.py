@@ -41,7 +41,7 @@ def _judged(answers: Answers, judge: Judge, data_dir: Path | None) -> Answers:
     pairs = [
         (item, reply if isinstance(reply, str) else str(reply)) for item, reply in answers.pairs
     ]
-    verdicts, failures = grade(judge, spec.name, spec.judging, wording, pairs)
+    verdicts, said = grade(judge, spec.name, spec.judging, wording, pairs)
     for warning in wording.warnings():
         warn_once(warning)
     return replace(
@@ -51,7 +51,7 @@ def _judged(answers: Answers, judge: Judge, data_dir: Path | None) -> Answers:
             **answers.record,
             "judge": judge.endpoint.model,
             "judge_wording": wording.origin,
-            "judge_failures": failures,
+            **said,
             "items_scored": len(pairs),
         },
     )

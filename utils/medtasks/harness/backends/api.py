@@ -63,7 +63,11 @@ class ApiBackend(Backend):
         return super().count_cut_prompts(requests) if self.lm.tokenized_requests else 0
 
     def secrets(self) -> Secrets:
-        return Secrets(self.lm.base_url or "", self.headers())
+        address = self.lm.base_url or ""
+        try:
+            return Secrets(address, self.headers())
+        except MedtasksError:  # which matters only if the cache does not hold every reply
+            return Secrets(address, {})
 
     def headers(self) -> Mapping[str, str]:
         try:

@@ -120,7 +120,10 @@ class Backend:
         return replaced(self.lm, "cache_hook", SimpleNamespace(add_partial=add_partial))
 
     def identity(self) -> dict[str, Any]:
-        return identity.of_settings(self.lm)
+        return identity.of_settings(self.lm, self.model_settings())
+
+    def model_settings(self) -> dict[str, Any]:
+        return identity.settings_of(self.lm)
 
     def can_score(self, rule: Rule, *, with_images: bool) -> bool:
         if with_images:

@@ -26,8 +26,8 @@ from medtasks.harness.fit import require_attributes
 from medtasks.redaction import without_secrets
 from medtasks.replies.reasoning import OPEN_TAG
 
-# With the harness's 3, a service that fails one request in ten would stop every long run.
-_DEFAULT_TRIES = 8
+# With the harness's few, a service that fails one request in ten would stop every long run.
+_STOCK_TRIES, _DEFAULT_TRIES = 3, 8
 _MOST_STOP_STRINGS = 4
 _SETTINGS_READ = (
     "_concurrent",
@@ -107,7 +107,7 @@ class ChatApiBackend(ApiBackend):
     @cached_property
     def _client(self) -> ChatClient:
         require_attributes(self.lm, *_SETTINGS_READ)
-        is_given = self.settings.max_retries is not None or self.lm.max_retries != 3
+        is_given = self.settings.max_retries is not None or self.lm.max_retries != _STOCK_TRIES
         service = Service(
             title=self.title(),
             remedy=self.remedy(),

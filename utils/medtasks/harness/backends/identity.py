@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from medtasks.same_model import can_change_answers, digest, distinguishing, route_of
+from medtasks.same_model import can_change_answers, digest, distinguishing
 
 _WEIGHT_FILES = (".bin", ".gguf", ".safetensors")
 _VALUES_SUMMED_AT_ONCE = 2**22
@@ -24,13 +24,8 @@ def key_in_first_release(model: Mapping[str, Any]) -> str:
     return digest({**model, "settings": plain})
 
 
-def route(lm: Any) -> str | None:
-    return route_of(_settings(lm))
-
-
-def of_settings(lm: Any) -> dict[str, Any]:
+def of_settings(lm: Any, settings: Mapping[str, Any]) -> dict[str, Any]:
     """The back end's settings, keys among them, and the weight files that one names."""
-    settings = _settings(lm)
     local = [settings.get(name) for name in ("model", "pretrained", "lora_local_path")]
     files = [
         (file.name, file.stat().st_size, file.stat().st_mtime_ns)
@@ -41,7 +36,7 @@ def of_settings(lm: Any) -> dict[str, Any]:
     return {"back end": type(lm).__name__, "settings": settings, "files": files}
 
 
-def _settings(lm: Any) -> dict[str, Any]:
+def settings_of(lm: Any) -> dict[str, Any]:
     """Its attributes that are not plain values are its state; its arguments may be nested."""
     own = {name: v for name, v in vars(lm).items() if isinstance(v, str | int | float)}
     arguments = {

@@ -11,7 +11,7 @@ from medtasks.chat.outcomes import Response, has_failed
 from medtasks.chat.transport import Send, Transport, asked_wait
 from medtasks.errors import MedtasksError
 from medtasks.harness.backends.chat_api import ChatApiBackend
-from medtasks.redaction import Secrets, is_secret_setting
+from medtasks.redaction import Secrets, is_secret_setting, without_secrets
 
 
 class LiteLlmBackend(ChatApiBackend):
@@ -22,6 +22,15 @@ class LiteLlmBackend(ChatApiBackend):
                 "own address. Drop base_url and set LiteLLM's variable for that provider, such as "
                 "OPENAI_API_BASE, or keep it and use --model local-chat-completions."
             )
+
+    def model_settings(self) -> dict[str, Any]:
+        """LiteLLM's variables choose the server, as a header may at a gateway."""
+        addresses = {
+            name: without_secrets(value)
+            for name, value in os.environ.items()
+            if name.endswith(("_API_BASE", "_BASE_URL"))
+        }
+        return super().model_settings() | {"header": addresses}
 
     def secrets(self) -> Secrets:
         """Any provider's key may be the one that LiteLLM sends."""
