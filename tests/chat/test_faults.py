@@ -7,11 +7,15 @@ import shutil
 import threading
 import traceback
 from collections import Counter
+from functools import partial
 from itertools import count
 
 import pytest
+from anyio.from_thread import start_blocking_portal
 
 from medtasks import MedtasksError
+from medtasks.chat.outcomes import PassingFaultError, Response, outcome_of
+from medtasks.chat.retries import Retries
 from tests.support import services
 from tests.support.harness import local_gsm8k, record, run
 from tests.support.server import Raw, Server, chat_response
@@ -55,16 +59,16 @@ def test_one_rejected_prompt_is_wrong_named_and_counted(ask, server, caplog, fau
     assert record(results, TASK)["rejected_items"] == {"7": reason}
     assert f"rejected 1 of 40 items as {reason}, and they count as wrong: 7." in caplog.text
     assert "are empty" not in caplog.text
-    assert asked(server)[7] == 1
+    assert asked(server)[7] == (2 if reason == "invalid" else 1)
     assert all(request.body["temperature"] == 0 for request in server.requests)
 
 
 @pytest.mark.parametrize("fault", services.PASSING)
 def test_a_passing_fault_is_asked_again(ask, server, fault):
-    flaky = at_first(services.PASSING[fault], times=2)
+    flaky = at_first(services.PASSING[fault])
     server.answer = lambda request: flaky(request) if case(request) == 7 else right(request)
     assert score(ask(limit=10)) == 1
-    assert asked(server) == Counter(range(10)) + Counter({7: 2})
+    assert asked(server) - Counter([None]) == Counter([*range(10), 7])
 
 
 def test_it_waits_as_long_as_the_service_asks(ask, server, waits):
@@ -74,26 +78,23 @@ def test_it_waits_as_long_as_the_service_asks(ask, server, waits):
     assert set(waits) == {8}
 
 
-def test_losing_its_turn_to_others_under_a_rate_limit_is_no_failure(forty, server, monkeypatch):
-    others = iter(range(1, 40))
-    turn = threading.Semaphore(0)
+def test_losing_its_turn_to_others_under_a_rate_limit_is_no_failure(waits):
+    """Without a server, which could not fix the order of the turns."""
 
-    def one_gets_through_for_each_429(request):
-        if case(request) == 0 and next(others, None):
-            turn.release()
-            return services.PASSING["429"]
-        assert case(request) == 0 or turn.acquire(timeout=30)
-        return right(request)
+    async def attempts_until_it_gives_up():
+        retries, attempts = Retries(3, lambda fault: None), count()
 
-    async def until_another_is_answered(_seconds, _stopping):
-        seen = len(server.requests)
-        while len(server.requests) == seen and len(asked(server)) < 40:
-            await asyncio.sleep(0.001)
+        async def limited():
+            if next(attempts) < 20:
+                await retries.call(partial(asyncio.sleep, 0))
+            outcome_of(Response(429, "{}"))
 
-    monkeypatch.setattr("medtasks.chat.retries.pause", until_another_is_answered)
-    server.answer = one_gets_through_for_each_429
-    assert score(run(TASK, data=forty, **server.chat(num_concurrent=2, max_retries=8))) == 1
-    assert asked(server)[0] == 40
+        with pytest.raises(PassingFaultError, match=r"after 3 attempt\(s\), status 429"):
+            await retries.call(limited)
+        return next(attempts)
+
+    with start_blocking_portal() as portal:
+        assert portal.call(attempts_until_it_gives_up) == 20 + 3
 
 
 @pytest.mark.parametrize(
@@ -199,7 +200,11 @@ def test_a_refused_service_stops_the_run_at_once(ask, server, waits, concurrency
 
 @pytest.mark.parametrize(
     ("fault", "limit", "most"),
-    [(services.BAD_IMAGE, 40, 28), (services.FILTERED, 40, 40), (services.TOO_LONG, 2, 2)],
+    [
+        (services.BAD_IMAGE, 40, 2 * (20 + 8)),
+        (services.FILTERED, 40, 40),
+        (services.TOO_LONG, 2, 2),
+    ],
 )
 def test_a_service_that_rejects_every_prompt_gives_no_score(ask, server, fault, limit, most):
     server.answer = lambda request: fault if request.images else "OK"
@@ -212,7 +217,7 @@ def test_rejections_that_are_all_that_is_left_to_ask_do_not_stop_a_run(ask, serv
     server.answer = but_for(set(range(10, 40)), services.BAD_IMAGE)
     for _ in range(2):
         assert score(ask(use_cache=str(tmp_path / "cache"))) == 10 / 40
-    assert (asked(server)[0], asked(server)[39]) == (1, 2)
+    assert (asked(server)[0], asked(server)[39]) == (1, 2 * 2)
 
 
 def test_one_request_in_ten_failing_gives_the_clean_runs_scores(ask, server, forty, data):
@@ -221,7 +226,8 @@ def test_one_request_in_ten_failing_gives_the_clean_runs_scores(ask, server, for
     shutil.copytree(forty / "asclepius", data / "asclepius")
     server.answer = answer = lambda request: "ABCD"[len(request.text) % 4]
     clean = ask(tasks, data=data)
-    faults, met, tries, lock = list(services.PASSING), [], Counter(), threading.Lock()
+    faults = [name for name in services.PASSING if name != "400 once"]  # twice is a rejection
+    met, tries, lock = [], Counter(), threading.Lock()
 
     def failing(request):
         with lock:

@@ -10,6 +10,7 @@ import subprocess
 import sys
 import threading
 from itertools import count
+from pathlib import Path
 
 import pytest
 from lm_eval.api.model import hash_args
@@ -111,6 +112,29 @@ def test_medtasks_run_fails_on_a_full_disk_and_resumes(launch, server, disk_is_f
     assert (status, "could not be saved" in errors.splitlines()[-1]) == (2, True)
     assert launch()[0] == 0
     assert (len(saved_samples(tmp_path / "out")), len(server.requests)) == (40, 40)
+
+
+def test_a_results_file_that_is_cut_short_is_a_failure_and_is_removed(ask, tmp_path, monkeypatch):
+    stock = Path.write_text
+
+    def write_text(path, text, **options):
+        if not path.name.startswith("results_"):
+            return stock(path, text, **options)
+        stock(path, text[:100], **options)
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    monkeypatch.setattr(Path, "write_text", write_text)
+    with pytest.raises(MedtasksError, match=r"results_.* could not be saved.*replies are saved"):
+        ask(output=tmp_path / "out", limit=2)
+    assert not list(tmp_path.rglob("results_*"))
+
+
+def test_no_more_is_paid_for_once_replies_cannot_be_kept(launch, server, concurrency, tmp_path):
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out" / ".unfinished").touch()
+    status, _, errors = launch()
+    assert (status, "Replies cannot be kept in" in errors.splitlines()[-1]) == (2, True)
+    assert len(server.requests) <= concurrency
 
 
 def test_ctrl_c_loses_no_reply(launch, chat, server, forty, concurrency, tmp_path):

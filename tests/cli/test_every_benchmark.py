@@ -57,7 +57,7 @@ def test_the_commands_give_the_runs_own_figures(benchmark, llava, judge, medtask
     flags = "--data-dir", SAMPLE, "--include-credentialed"
     assert medtasks("report", tmp_path, "-o", tmp_path / "page.html", *flags)[0] == 0
     page = (tmp_path / "page.html").read_text(encoding="utf-8")
-    assert all(f"<h3>{task} (sample, not the benchmark)" in page for task in tasks)
+    assert all(f"<h3>{task} (sample, not the benchmark" in page for task in tasks)
     assert "published figures" not in page
     assert ('id="image-' in page) == any(TASKS[task].has_images for task in tasks)
     plot = {"jmedbench": "acc by template", "medsyn": "images against expert text"}

@@ -14,6 +14,7 @@ from medtasks.data.images import ImageFile
 from medtasks.harness.backends import backend_for
 from medtasks.harness.backends.continuations import Continuation, Rule
 from medtasks.harness.backends.vllm_vision import VllmVisionBackend
+from medtasks.settings import Settings
 from tests.support.harness import SAMPLE, run
 from tests.support.plain_pass import Plain
 from tests.support.tiny_models import chat_template
@@ -60,7 +61,7 @@ def expected_sums(folder, requests):
 def test_batches_equal_plain_forward_passes(request, architecture, batch_size, reuse):
     folder = request.getfixturevalue(architecture)
     backend = backend_for(HFMultimodalLM(str(folder), device="cpu", batch_size=batch_size))
-    backend.reuse_prefixes = reuse
+    backend.settings = Settings(reuse_prefixes=reuse)
     requests = requests_for(backend)
     sums = [value for value, _ in backend.loglikelihood(requests, IMAGES)]
 
@@ -75,7 +76,7 @@ def test_only_the_continuations_logits_are_computed_and_letters_share_a_pass(lla
     shapes = []
     model.model.lm_head.register_forward_hook(lambda *call: shapes.append(call[2].shape[:2]))
     backend = backend_for(model)
-    backend.reuse_prefixes = False
+    backend.settings = Settings(reuse_prefixes=False)
     backend.loglikelihood(requests_for(backend)[:6], IMAGES)
     assert sorted(shapes) == [(1, 1), (1, 4), (1, 4), (1, 16), (1, 16)]
 

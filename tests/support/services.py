@@ -44,6 +44,7 @@ PASSING = {
     "no choices": {"choices": []},
     "cut JSON": Raw(200, _WHOLE[:30]),
     "cut body": Raw(200, _WHOLE[:30], length=len(_WHOLE)),
+    "400 once": error(400, "Timed out while reading the image"),
     "hang-up": None,
 }
 

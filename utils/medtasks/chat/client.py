@@ -116,18 +116,20 @@ class ChatClient:
 
     async def _complete(self, line: _Line, prompt: Prompt) -> Completion:
         messages = prompt.messages()
+        service_works = False
         while True:
             changes = {n: sent for n, sent in self._changes.items() if n in prompt.settings}
             settings = fields.with_changes(prompt.settings, changes)
             outcome = await self._send(line, messages, settings)
             if isinstance(outcome, Completion):
                 return self._accepted(outcome, changes)
-            if outcome.reason:
+            if outcome.reason or service_works:
                 return self._rejected(outcome)
             # Only a harmless prompt with the same fields can tell what the objection is to.
             control = await self._send(line, GREETING, settings)
             if isinstance(control, Completion):
-                return self._rejected(outcome)
+                service_works = True  # now; the objection may have been a passing one
+                continue
             change = fields.change_for(control, prompt.settings, changes)
             if not change:
                 raise ServiceFaultError(f"it rejects even a greeting, {control}")
