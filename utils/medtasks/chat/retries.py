@@ -39,7 +39,26 @@ class Retries:
         self._answered = 0
 
     async def call(self, attempt: Callable[[], Awaitable[Outcome]]) -> Outcome:
-        failures, answered = 0, self._answered
+        answered = self._answered
+        try:
+            outcome = await attempt()  # tenacity would add a tenth to the cost of every request
+        except PassingFaultError as fault:
+            outcome = await self._after([fault], attempt, answered)
+        self._answered += 1
+        return outcome
+
+    async def _after(
+        self,
+        uncounted: list[PassingFaultError],
+        attempt: Callable[[], Awaitable[Outcome]],
+        answered: int,
+    ) -> Outcome:
+        failures = 0
+
+        async def next_attempt() -> Outcome:
+            if uncounted:
+                raise uncounted.pop()
+            return await attempt()
 
         def gives_up(state: RetryCallState) -> bool:
             nonlocal failures, answered
@@ -60,8 +79,7 @@ class Retries:
             wait=lambda state: max(_fault(state).wait or 0, _BACK_OFF(state)),
             sleep=self._sleep,
         )
-        outcome: Outcome = await retrying(attempt)
-        self._answered += 1
+        outcome: Outcome = await retrying(next_attempt)
         return outcome
 
     async def _sleep(self, seconds: float) -> None:

@@ -72,7 +72,7 @@ class Model:
 
         def add_partial(method: str, arguments: Any, answer: Answer) -> None:
             nonlocal unexplained
-            if places := awaited.get(hash_args(method, arguments)):
+            if self._stores and (places := awaited.get(hash_args(method, arguments))):
                 slots[places.popleft()].put(answer)
             if unexplained is None or details_of(answer).rejected != "invalid":
                 unexplained = None
