@@ -10,7 +10,7 @@ from medtasks.data.wording import Wording, fill
 from .judging import RightOrWrong
 from .options import split_options
 from .rows import Question
-from .scoring import SEVERITIES, score_question, score_report
+from .scoring import SEVERITIES, polar_key, score_question, score_report
 
 _REPOSITORY = "https://github.com/StevenSU4/Asclepius"
 _SOURCE = Source(
@@ -55,6 +55,11 @@ class Asclepius(Hooks):
 
     def score(self, item: Item, reply: str) -> ItemScores:
         return (score_report if item["kind"] == "report" else score_question)(item, reply)
+
+    def words(self, item: Item) -> list[str]:
+        if item["kind"] == "severity":
+            return list(SEVERITIES)
+        return ["yes", "no"] if polar_key(item) else []
 
     def flaw(self, item: Item) -> str | None:
         key = item["target"].strip()

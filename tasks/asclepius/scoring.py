@@ -42,13 +42,19 @@ def read_answer(item: Item, key: str, reply: str) -> tuple[str | None, bool]:
     if item["kind"] == "severity":
         reading = read_word(reply, SEVERITIES, question)
         return reading, reading == key.lower()
-    polar = _POLAR_KEY.match(key)
-    if polar and (item["kind"] == "yesno" or polar[0] == key):
+    if polar := polar_key(item):
         reading = read_polarity(reply, question)
-        return reading, reading == polar[1].lower()
+        return reading, reading == polar
     if same_text(reply, key):
         return key, True
     return None if is_refusal(reply) else read_text_answer(reply) or None, False
+
+
+def polar_key(item: Item) -> str | None:
+    """Its "yes" or "no", where that is what the item is scored on."""
+    key = item["target"].strip()
+    polar = _POLAR_KEY.match(key)
+    return polar[1].lower() if polar and (item["kind"] == "yesno" or polar[0] == key) else None
 
 
 def score_report(item: Item, reply: str) -> dict[str, float]:

@@ -19,10 +19,14 @@ from .labels import NO_RELATION, RELATIONS
 
 
 class SingleAnswer(ClinicHooks):
+    answers: tuple[str, ...] = ()  # where they are not options
     positives: tuple[str, ...] = ()  # the answers that count in F1, where that is the metric
 
     @abstractmethod
     def answer(self, item: Item, reply: str) -> str | None: ...
+
+    def words(self, item: Item) -> list[str]:
+        return list(self.answers)
 
     def score(self, item: Item, reply: str) -> ItemScores:
         answer, positives = self.answer(item, reply), set(self.positives)
@@ -51,6 +55,7 @@ class Letter(SingleAnswer):
 
 
 class YesNo(SingleAnswer):
+    answers = ("yes", "no")
     questions_name_a_drug = True
 
     def answer(self, item: Item, reply: str) -> str | None:
@@ -58,6 +63,8 @@ class YesNo(SingleAnswer):
 
 
 class YesNoMaybe(SingleAnswer):
+    answers = ("yes", "no", "maybe")
+
     def answer(self, item: Item, reply: str) -> str | None:
         return read_polarity(reply, item["question"], or_maybe=True)
 
@@ -66,14 +73,22 @@ class YesNoMaybe(SingleAnswer):
 
 
 class Association(SingleAnswer):
+    answers = ("yes", "no")
     positives = ("yes",)
 
+    def stem(self, item: Item) -> str:
+        return "Does it report an association?"
+
     def answer(self, item: Item, reply: str) -> str | None:
-        return read_polarity(reply, "Does it report an association?")
+        return read_polarity(reply, self.stem(item))
 
 
 class Relation(SingleAnswer):
+    answers = tuple(RELATIONS)
     positives = tuple(relation for relation in RELATIONS if relation != NO_RELATION)
+
+    def stem(self, item: Item) -> str:
+        return "Which kind of interaction between two drugs does the sentence state?"
 
     def answer(self, item: Item, reply: str) -> str | None:
         return read_first_label(reply, list(RELATIONS), optional_prefix="DDI-")

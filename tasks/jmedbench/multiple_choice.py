@@ -75,6 +75,9 @@ class MultipleChoice(JMedBenchHooks):
     def choices(self, item: Item) -> list[str]:
         return list(item["options"])
 
+    def words(self, item: Item) -> list[str]:
+        return self.choices(item)
+
     def score_likelihoods(self, item: Item, likelihoods: Sequence[float]) -> ItemScores:
         options = item["options"]
         # Repeated options tie, whatever rounding a batch brings.

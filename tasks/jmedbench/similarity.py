@@ -40,6 +40,12 @@ class Similarity(JMedBenchHooks):
     def choices(self, item: Item) -> list[str]:
         return [str(rating) for rating in range(_LOWEST, _HIGHEST + 1)]
 
+    def words(self, item: Item) -> list[str]:
+        return self.choices(item)
+
+    def stem(self, item: Item) -> str:
+        return f"How similar are two sentences, from {_LOWEST} to {_HIGHEST}?"
+
     def score_likelihoods(self, item: Item, likelihoods: Sequence[float]) -> ItemScores:
         return {"pearson": (_LOWEST + likeliest(likelihoods), int(item["target"]))}
 

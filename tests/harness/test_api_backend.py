@@ -143,9 +143,8 @@ def test_running_out_of_tokens_while_reasoning_names_the_flag(server, caplog, me
         "asclepius_mc"
     ]
     assert (scores["acc,none"], scores["invalid_rate,none"]) == (0, 1)
-    assert "2 of 2 replies reached the cap of 256 tokens" in caplog.text
-    assert "2 of 2 replies ran out of tokens while reasoning" in caplog.text
-    assert "--gen_kwargs max_gen_toks" in caplog.text
+    assert "2 of 2 replies were cut off before their answer" in caplog.text
+    assert """Raise the allowance with --metadata '{"reasoning_tokens": N}'""" in caplog.text
 
 
 def test_null_content_is_never_scored_as_the_placeholder(server, monkeypatch, caplog):

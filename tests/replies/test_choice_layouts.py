@@ -20,6 +20,10 @@ CASES = [
         "B",
         [
             "[Answer] B",
+            "\\boxed{\\textbf{\\text{B}}}",
+            "The answer is B.\nHuman: And the next?\nAssistant: The answer is D.",
+            "The answer is (B).\n\nWhat lowers glucose?\nThe answer is (D).",
+            "The most likely drug is aspirin.\nWhich of them is injected?\nAnswer: B",
             "[Answer]: b",
             "Answer: [B]",
             "[[B]]",

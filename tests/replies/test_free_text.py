@@ -45,6 +45,8 @@ def test_reasoning(reply, answer, unfinished):
         ("**Answer:** Right lung", "right lung", True),
         ("<think>left?</think>The answer is \\boxed{\\text{right lung}}.", "right lung", True),
         ("tissue_manipulation", "Tissue_Manipulation", True),
+        ('{"reason": "not the left", "answer": "Right lung"}', "right lung", True),
+        ("【回答】Right lung\n\nExplanation: it is dense.", "right lung", True),
         ("The right lung", "right lung", False),
         ("lung", "right lung", False),
         ("1.5", "15", False),

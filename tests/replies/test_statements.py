@@ -10,6 +10,7 @@ CASES = [
         "no",
         [
             "There is no infarction.",
+            "No hemorrhage, mass or infarction.",
             "No acute infarction is seen in the image.",
             "The MRI does not show any signs of acute infarction.",
             "An acute infarction is not present.",
@@ -44,6 +45,7 @@ CASES = [
             "An acute infarction cannot be excluded.",
             "There is a chronic infarction.",
             "There is no acute hemorrhage.",
+            "There is no acute or chronic hemorrhage.",
             "It is not possible to tell if there is an acute infarction.",
             "The image is a brain MRI.",
             "To diagnose an acute infarction, DWI is needed.",

@@ -106,6 +106,20 @@ def test_constant_answers_on_the_blind_twins(server):
         "judge": None,
         "chat": True,
         "instruction": "system",
+        "items_scored": 1175,
+        "rejected": 0,
+        "served_model": None,
+        "usage": {
+            "requests": 1175,
+            "prompt_tokens": None,
+            "completion_tokens": None,
+            "reasoning_tokens": None,
+        },
+        "thinking": False,
+        "caps": {"max_gen_toks": 256, "reasoning_tokens": 0},
+        "replies": 1175,
+        "cut_off": 0,
+        "at_cap": 0,
     }
 
 

@@ -4,7 +4,6 @@ import json
 import statistics
 
 import pytest
-import requests
 
 from medtasks import MedtasksError
 from medtasks.harness.catalogue import Catalogue
@@ -159,12 +158,12 @@ def test_a_document_beyond_the_window_is_counted_and_warned_of(
     assert "1 prompt(s) were cut" in " ".join(summary(medtasks, tmp_path / "out")[0]["notes"])
 
 
-def test_a_chat_api_gets_a_long_document_whole_and_its_refusal_stops_the_run(server, tmp_path):
+def test_a_chat_api_gets_a_long_document_whole(server, tmp_path):
     document = " ".join(["The patient rested."] * 5000)
     row = {"discharge_summary": document, "discharge_instruction": "Rest."}
     write_jsonl(tmp_path / "clinicbench" / "Patient-Education.jsonl", [row])
     server.answer = lambda request: (400, {})
-    with pytest.raises(requests.HTTPError):
+    with pytest.raises(MedtasksError, match="rejects even a greeting"):
         run("clinicbench_patient_education", data=tmp_path, **server.chat())
     assert document in server.requests[0].text
 

@@ -87,6 +87,14 @@ class Hooks(ABC):
         """Of each choice after the first prompt, then after the next."""
         raise NotImplementedError(f"{self.dataset_name} has no log-likelihood task")
 
+    def words(self, item: Item) -> list[str]:
+        """The answers to an item that has a few, but no options: "yes" and "no", say."""
+        return []
+
+    def stem(self, item: Item) -> str:
+        """What those words answer, for a judge who rereads a reply. It must not hold the key."""
+        return str(item.get("question", ""))
+
     def scorer_record(self) -> dict[str, str]:
         """What the record should say of the scorer. Fails, before any request, if it cannot run."""
         return {}

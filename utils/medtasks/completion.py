@@ -24,6 +24,8 @@ class Details(BaseModel, frozen=True):
     usage: Usage = Usage()
     served_model: str | None = None
     changed_fields: dict[str, str | None] = {}  # of the request: a new name, or None if dropped
+    reasoning_allowed: bool = False  # it had an allowance for that, beside its task's cap
+    lowered_cap: int | None = None  # on both together, where the model's window had no more room
     rejected: Rejection | None = None  # then the text is empty
     error: str | None = None  # the service's own words for a rejection
 
@@ -40,6 +42,9 @@ class Completion(str):
 
     def with_text(self, text: str) -> "Completion":
         return Completion(text, self.details)
+
+    def with_details(self, **changes: object) -> "Completion":
+        return Completion(self, self.details.model_copy(update=changes))
 
 
 def details_of(reply: object) -> Details:

@@ -1,6 +1,7 @@
 """What must stand beside a task's name, wherever its score is shown."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 SAMPLE_MARK = "sample, not the benchmark"
@@ -21,12 +22,14 @@ class Loss(NamedTuple):
     key: str  # of their number in the record
     label: str
     cause: str
+    unit: str = "items"
 
 
 # A task gets these marks when, together, they pass the tolerated share of its items.
 LOSSES = (
     Loss("rejected", "prompts rejected", "to prompts that the service rejected"),
     Loss("judge_failures", "judge failures", "to the judge"),
+    Loss("cut_off", "cut off", "to the token cap, before their answer", "replies"),
 )
 
 
@@ -55,10 +58,18 @@ def _of_data(records: Sequence[Record], limited: bool) -> list[Mark]:
 
 def _of_losses(record: Record) -> list[Mark]:
     counts = {loss: count for loss in LOSSES if (count := record.get(loss.key))}
-    items = record.get("items_scored", record.get("items", 0))
-    if 100 * sum(counts.values()) <= TOLERATED_PERCENT * items:
+    totals = {
+        "items": record.get("items_scored", record.get("items", 0)),
+        "replies": record.get("replies", 0),
+    }
+    share = sum(Fraction(count, totals[loss.unit] or 1) for loss, count in counts.items())
+    if 100 * share <= TOLERATED_PERCENT:
         return []
     return [
-        Mark(loss.label, f"lost {count:,} of {items:,} items {loss.cause}", can_be_forced=True)
+        Mark(
+            loss.label,
+            f"lost {count:,} of {totals[loss.unit]:,} {loss.unit} {loss.cause}",
+            can_be_forced=True,
+        )
         for loss, count in counts.items()
     ]

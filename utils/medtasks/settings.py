@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, PositiveInt, ValidationError, field_validator
+from pydantic import BaseModel, NonNegativeInt, PositiveInt, ValidationError, field_validator
 
 from medtasks.errors import MedtasksError
 
@@ -15,14 +15,21 @@ class Settings(BaseModel, frozen=True):
     data_dir: Path | None = None
     subset: PositiveInt | None = None
     draws: PositiveInt | None = None  # for tasks that sample
+    reasoning_tokens: NonNegativeInt = 16_384  # beside a task's cap, for a model that reasons
     allow_missing: bool = False
     fold_system: bool = False
     reuse_prefixes: bool | None = None  # None: with images, but not for text alone
     # Model arguments, which tell a user's value from the harness's default.
     max_images: int | None = None
     max_retries: int | None = None
+    enable_thinking: bool | None = None
+    chat_template_args: dict[str, Any] | None = None
 
-    @field_validator("subset", "draws", mode="before")
+    @property
+    def template_arguments(self) -> dict[str, Any]:
+        return template_arguments(self)
+
+    @field_validator("subset", "draws", "reasoning_tokens", mode="before")
     @classmethod
     def _not_a_switch(cls, value: object) -> object:
         if isinstance(value, bool):
@@ -38,3 +45,10 @@ class Settings(BaseModel, frozen=True):
             raise MedtasksError(
                 f"--metadata has {fault['loc'][0]}={fault['input']!r}. {fault['msg']}."
             ) from None
+
+
+def template_arguments(holder: object) -> dict[str, Any]:
+    """For the chat template, from these settings or from a model that keeps them alike."""
+    thinking = getattr(holder, "enable_thinking", None)
+    switch = {} if thinking is None else {"enable_thinking": thinking}
+    return {**(getattr(holder, "chat_template_args", None) or {}), **switch}

@@ -66,6 +66,11 @@ class TaskSpec:
         return "judge_failure_rate" in self.metrics
 
     @property
+    def judge_decides(self) -> bool:
+        """Whether its primary metric is the judge's, and not just one that --judge has added."""
+        return self.is_judged and "judge_failure_rate" not in self.judge_metrics
+
+    @property
     def judging(self) -> Judging:
         assert self.hooks.judging, f"{self.name} has no rules for a judge"
         return self.hooks.judging
@@ -125,6 +130,15 @@ class TaskSpec:
             }
         return scores
 
+    def invalid_replies(
+        self, item: Item, response: Response, scores: ItemScores
+    ) -> list[tuple[str, str]]:
+        """The item's id and a reply to quote, if none of its replies could be read."""
+        reply = response if isinstance(response, str) else response[0]
+        if invalid_share(scores) < 1 or self.hooks.source().credentialed:
+            return []
+        return [(str(item["id"]), str(reply))]
+
     def _score(self, item: Item, response: Response) -> ItemScores:
         if isinstance(response, str) and not self.rotation:
             by_rule = self.hooks.score(item, response)
@@ -172,6 +186,12 @@ class TaskSpec:
 def _plus(value: float | Sequence[Any], share: float) -> float | Sequence[Any]:
     """A metric over pairs has the item's unit before its value."""
     return (*value[:-1], value[-1] + share) if isinstance(value, Sequence) else value + share
+
+
+def invalid_share(scores: ItemScores) -> float:
+    """Of one item's replies. In a pair, the value stands after the pair's id."""
+    value = scores.get("invalid_rate", 0.0)
+    return float(value[-1] if isinstance(value, Sequence) else value)
 
 
 def _metrics(entries: Iterable[Mapping[str, Any]]) -> dict[str, Metric]:

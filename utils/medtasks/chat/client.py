@@ -33,6 +33,7 @@ class Prompt(NamedTuple):
     messages: Callable[[], Messages]  # built in its turn, as it may hold images
     settings: Mapping[str, Any]
     name: str = ""
+    least_cap: int | None = None  # to which its cap may be lowered, if the service has no room
 
 
 @dataclass(frozen=True)
@@ -117,12 +118,19 @@ class ChatClient:
     async def _complete(self, line: _Line, prompt: Prompt) -> Completion:
         messages = prompt.messages()
         service_works = False
+        lowered: int | None = None
         while True:
             changes = {n: sent for n, sent in self._changes.items() if n in prompt.settings}
             settings = fields.with_changes(prompt.settings, changes)
             outcome = await self._send(line, messages, settings)
             if isinstance(outcome, Completion):
-                return self._accepted(outcome, changes)
+                return self._accepted(outcome, changes, lowered)
+            if cap := fields.lower_cap(outcome, prompt.settings, prompt.least_cap):
+                prompt, lowered = (
+                    prompt._replace(settings=fields.with_cap(prompt.settings, cap)),
+                    cap,
+                )
+                continue
             if outcome.reason or service_works:
                 return self._rejected(outcome)
             # Only a harmless prompt with the same fields can tell what the objection is to.
@@ -148,12 +156,14 @@ class ChatClient:
 
         return await line.retries.call(attempt)
 
-    def _accepted(self, reply: Completion, changes: dict[str, str | None]) -> Completion:
+    def _accepted(
+        self, reply: Completion, changes: dict[str, str | None], lowered: int | None
+    ) -> Completion:
         for name, sent in changes.items():
             warn_once(f"{self._service.title} {fields.describe(name, sent)}.")
         reasoning = reply.details.reasoning and self._secrets.out_of_reply(reply.details.reasoning)
         details = reply.details.model_copy(
-            update={"changed_fields": changes, "reasoning": reasoning}
+            update={"changed_fields": changes, "reasoning": reasoning, "lowered_cap": lowered}
         )
         return Completion(self._secrets.out_of_reply(reply), details)
 

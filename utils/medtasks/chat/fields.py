@@ -11,6 +11,10 @@ Changes = Mapping[str, str | None]  # a field's new name, or None where it is dr
 _OTHER_CAP = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "max_tokens"}
 _ADAPTABLE = (*_OTHER_CAP, "temperature", "seed", "stop")
 _BAD_VALUE = re.compile(r"too (?:large|high|small|low)|less than|at (?:most|least)|range|[<>]")
+_CAP_NAME = re.compile(r"max_(?:completion_|new_|output_)?tokens|maxOutputTokens")
+_WINDOW = re.compile(r"context length (?:is|of) (\d+)")
+_PROMPT = re.compile(r"(\d+) (?:in the messages|input tokens|tokens from the input)")
+_MOST_WRITTEN = re.compile(r"(?:at most|\d > |\[1, |equal to )\s*`?(\d+)")
 _CONSEQUENCES = {
     "temperature": "it samples as it will, and its replies are not greedy",
     "seed": "its samples cannot be repeated",
@@ -39,6 +43,23 @@ def change_for(objection: Objection, settings: Mapping[str, Any], changes: Chang
     if name == "seed" and objection.status == 422 and not is_renamed:
         return {name: "random_seed"}  # Mistral's
     return {name: None}
+
+
+def lower_cap(objection: Objection, settings: Mapping[str, Any], least: int | None) -> int | None:
+    """The most that an objection to the cap says would fit, or else half. None: it is no such."""
+    cap = next((settings[name] for name in _OTHER_CAP if name in settings), 0)
+    words = objection.words
+    names_cap = _CAP_NAME.search(words) and _BAD_VALUE.search(words)
+    is_too_long = objection.reason == "too long" and objection.status != 413
+    if least is None or cap <= least or not (names_cap or is_too_long):
+        return None
+    window, prompt, most = (each.search(words) for each in (_WINDOW, _PROMPT, _MOST_WRITTEN))
+    said = int(window[1]) - int(prompt[1]) if window and prompt else int(most[1]) if most else cap
+    return max(said if said < cap else cap // 2, least)
+
+
+def with_cap(settings: Mapping[str, Any], cap: int) -> dict[str, Any]:
+    return {name: cap if name in _OTHER_CAP else value for name, value in settings.items()}
 
 
 def describe(name: str, sent: str | None) -> str:

@@ -61,6 +61,7 @@ def list_command(data_dir: Path | None, as_json: bool) -> None:
 @click.option("--predictions", type=click.Path(path_type=Path), help="Rows of `id` and `reply`.")
 @click.option("--allow-missing", is_flag=True, help="Give a partial score where ids are missing.")
 @click.option("--judge", is_flag=True, help="Add, or renew, the grades of MEDTASKS_JUDGE_MODEL.")
+@click.option("--reread", is_flag=True, help="Have that judge say what each invalid reply chose.")
 @click.option("--tables", is_flag=True, help="Print the papers' tables of these scores too.")
 @data_dir_option
 @json_option
@@ -70,6 +71,7 @@ def score(
     predictions: Path | None,
     allow_missing: bool,
     judge: bool,
+    reread: bool,
     tables: bool,
     data_dir: Path | None,
     as_json: bool,
@@ -82,10 +84,10 @@ def score(
     from medtasks.summaries import as_document
 
     if run and not (task or predictions or allow_missing):
-        scores = score_run(run, data_dir, judge=judge)
+        scores = score_run(run, data_dir, judge=judge, reread=reread)
     elif task and predictions and not run:
         scores = score_predictions(
-            task, predictions, data_dir, allow_missing=allow_missing, judge=judge
+            task, predictions, data_dir, allow_missing=allow_missing, judge=judge, reread=reread
         )
     else:
         raise click.UsageError("Give either RUN alone, or --task and --predictions.")

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
@@ -46,15 +47,24 @@ class Model:
     def generate(
         self, requests: list[Instance], images: Mapping[str, ImageFile]
     ) -> list[Completion]:
-        replies = self._answers(requests, lambda new: self.backend.generate(new, images))
+        replies = self._answers(requests, lambda new: self.backend.replies(new, images))
         if len(replies) >= _TOO_MANY_FOR_CHANCE:
             require_some_reply(replies, requests[0].task_name)
         return replies
 
+    def kept(self, requests: list[Instance]) -> list[Any]:
+        """None for each that would have to be asked."""
+        if not self._stores:
+            return [None] * len(requests)
+        return [slot.get() for slot in self._slots(requests)]
+
     def loglikelihood(
         self, requests: list[Instance], images: Mapping[str, ImageFile]
     ) -> list[Likelihood]:
-        return self._answers(requests, lambda new: self.backend.loglikelihood(new, images))
+        # The stock back ends refuse it, but the pack's prompts have their reasoning closed.
+        thinks = getattr(self.backend.lm, "enable_thinking", None)
+        with replaced(self.backend.lm, "enable_thinking", False) if thinks else nullcontext():
+            return self._answers(requests, lambda new: self.backend.loglikelihood(new, images))
 
     def _answers(
         self, requests: list[Instance], ask: Callable[[list[Instance]], Sequence[Answer]]

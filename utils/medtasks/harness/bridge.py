@@ -8,24 +8,23 @@ import inspect
 import os
 import sys
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, nullcontext
+from contextlib import ExitStack
 from functools import cache, partial, wraps
 from typing import Any
 
 import lm_eval.evaluator
 from lm_eval.api.group import Group
-from lm_eval.api.instance import Instance
 from lm_eval.api.model import CachingLM
 
-from medtasks.completion import details_of
 from medtasks.errors import JudgeDownError, ServiceError
-from medtasks.harness.api_failures import discreet_log, explaining_failures
-from medtasks.harness.asking import Model, require_some_reply
+from medtasks.harness.api_failures import discreet_log
+from medtasks.harness.asking import Model
 from medtasks.harness.backends import backend_for, identity
 from medtasks.harness.backends.api import ApiBackend
 from medtasks.harness.backends.base import Backend
-from medtasks.harness.backends.routing import answered_apart
+from medtasks.harness.dispatch import Tasks, likelihoods, replies
 from medtasks.harness.fit import replaced, require_supported_harness, required
+from medtasks.harness.generation_task import GenerationTask
 from medtasks.harness.groups import aggregate_with_repairs
 from medtasks.harness.keeping.journal import current_journal
 from medtasks.harness.keeping.model_cache import ModelCache
@@ -33,11 +32,8 @@ from medtasks.harness.keeping.output import add_reply_details, output_folder, wa
 from medtasks.harness.keeping.rescue import samples_of, save_unscored
 from medtasks.harness.keeping.store import Store
 from medtasks.harness.ranks import on_first_rank, share_items_on_cpus
-from medtasks.harness.tally import served_models
 from medtasks.harness.task import PackTask
-from medtasks.log import forget_warnings, warn_once
-
-Tasks = Mapping[str, PackTask]
+from medtasks.log import forget_warnings
 
 
 def install() -> None:
@@ -97,6 +93,9 @@ def _bridged(
                 f"{error} `medtasks run`, or --use_cache, keeps the replies between tries."
             ) from None
     if results is not None:  # on the first rank
+        for name, task in tasks.items():
+            if isinstance(task, GenerationTask):
+                task.warn_of_invalid(results["results"].get(name, {}))
         samples = results.get("samples") or {}
         for name in tasks.keys() & samples.keys():
             add_reply_details(samples[name])
@@ -118,9 +117,9 @@ def _connect(lm: Any, tasks: Tasks, repairs: ExitStack) -> None:
         repairs.enter_context(replaced(task, "backend", backend))
     if isinstance(backend, ApiBackend):
         repairs.enter_context(discreet_log(backend.secrets()))
-    for method in ("generate_until", "loglikelihood"):
+    for method, route in (("generate_until", replies), ("loglikelihood", likelihoods)):
         stock = getattr(lm, method)
-        repairs.enter_context(replaced(lm, method, partial(_route, model, tasks, stock)))
+        repairs.enter_context(replaced(lm, method, partial(route, model, tasks, stock)))
     aggregate: Callable[..., Any] = required(Group, "aggregate", "task_metrics")
     repairs.enter_context(replaced(Group, "aggregate", aggregate_with_repairs(aggregate)))
 
@@ -134,32 +133,3 @@ def _stores(lm: Any, backend: Backend) -> list[Store]:
         *([journal.of_model(identity.key(model))] if journal else []),
         *([ModelCache(lm.dbdict, model)] if is_cached else []),
     ]
-
-
-def _route(
-    model: Model,
-    tasks: Tasks,
-    stock: Callable[[list[Instance]], list[Any]],
-    requests: list[Instance],
-) -> list[Any]:
-    ours: list[Any] = []
-
-    def answer(name: str | None, batch: list[Instance]) -> list[Any]:
-        if name is None:
-            is_api = isinstance(model.backend, ApiBackend)
-            with explaining_failures(model.backend.lm.base_url) if is_api else nullcontext():
-                return stock(batch)
-        answers = tasks[name].ask(model, batch)
-        ours.extend(answers)
-        return answers
-
-    answers = answered_apart(
-        requests, lambda request: request.task_name if request.task_name in tasks else None, answer
-    )
-    require_some_reply(ours, "this run")
-    if len(served := served_models(map(details_of, ours))) > 1:
-        warn_once(
-            f"The model that the service names changed during this run: {', '.join(served)}. "
-            "The scores mix their replies; each sample says which gave it."
-        )
-    return answers

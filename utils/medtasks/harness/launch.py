@@ -53,7 +53,7 @@ def launch(
     arguments, config = _configured(flags, data_dir)
     config.metadata = {"reuse_prefixes": reuse_prefixes} | config.metadata
     preflight.check_output(config.output_path)
-    backend = preflight.backend_without_weights(config.model, config.model_args)
+    backend = preflight.backend_without_weights(config.model, config.model_args, config.batch_size)
     manager, pack_names = _index(config)
     with ExitStack() as changes:
         tasks = _load_ahead(manager, pack_names, changes)

@@ -12,6 +12,7 @@ from medtasks.harness.backends.base import Backend
 from medtasks.harness.backends.continuations import Likelihood, Rule
 from medtasks.harness.questions import ChatTemplate, Question
 from medtasks.harness.task import PackTask
+from medtasks.replies.reasoning import closing_after
 from medtasks.task_spec import TaskSpec
 
 _PROBE = "medtasks answer probe"
@@ -38,6 +39,9 @@ class LikelihoodTask(PackTask):
             self._delimiter = _space_before_answer(options["chat_template"])
         else:
             self._delimiter = ""
+        if self.backend:  # it may have to ask the server, so not before the model is there
+            self.backend.check_likelihoods(self.spec.name, " or ".join(self.spec.generated_twins))
+        self.data.record.pop("reasoning_closed", None)
         super().build_all_requests(**options)
 
     def construct_requests(
@@ -48,7 +52,7 @@ class LikelihoodTask(PackTask):
         # An empty continuation has no token to score.
         arguments = [
             (
-                question.context,
+                self._with_reasoning_closed(question.context),
                 self._delimiter + choice or " ",
                 *self.request_extras(question, **self._rule),
             )
@@ -59,6 +63,14 @@ class LikelihoodTask(PackTask):
             Instance("loglikelihood", doc, each, idx=index, metadata=metadata)
             for index, each in enumerate(arguments)
         ]
+
+    def _with_reasoning_closed(self, prompt: Any) -> Any:
+        """After a template's open block, the model expects its thoughts and not an option."""
+        closing = closing_after(prompt) if self.is_chat and isinstance(prompt, str) else None
+        if not closing:
+            return prompt
+        self.data.record["reasoning_closed"] = True
+        return prompt + closing
 
     def ask(self, model: Model, requests: list[Instance]) -> list[Likelihood]:
         try:

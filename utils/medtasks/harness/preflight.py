@@ -15,6 +15,7 @@ from medtasks.harness.backends import backend_for
 from medtasks.harness.backends.base import Backend
 from medtasks.harness.fit import replaced
 from medtasks.harness.task import PackTask
+from medtasks.settings import Settings
 
 
 def check_output(output_path: str) -> None:
@@ -30,7 +31,9 @@ def check_output(output_path: str) -> None:
         ) from None
 
 
-def backend_without_weights(name: str, arguments: Mapping[str, Any]) -> Backend:
+def backend_without_weights(
+    name: str, arguments: Mapping[str, Any], batch_size: object = 1
+) -> Backend:
     """What a model of this kind can do at best. The bridge asks the real one again."""
     try:
         model_class = get_model(name)
@@ -51,8 +54,12 @@ def backend_without_weights(name: str, arguments: Mapping[str, Any]) -> Backend:
         "tokenizer": object() if has_tokenizer else None,
         "max_images": arguments.get("max_images"),
         "base_url": arguments.get("base_url"),
+        "batch_size": arguments.get("batch_size", batch_size),
+        "data_parallel_size": arguments.get("data_parallel_size", 1),
     }
-    return backend_for(type(model_class.__name__, (model_class,), stand_in)())
+    backend = backend_for(type(model_class.__name__, (model_class,), stand_in)())
+    backend.settings = Settings.from_metadata(arguments)
+    return backend
 
 
 def check_tasks(tasks: Iterable[PackTask], backend: Backend, config: Any, kept: ExitStack) -> None:

@@ -38,7 +38,7 @@ class Probe:
     def replies(self, prompts: Sequence[str], most_tokens: int) -> list[str]:
         settings = {"until": [], "max_gen_toks": most_tokens, "do_sample": False, "temperature": 0}
         arguments = [(self._prompt(prompt), dict(settings)) for prompt in prompts]
-        replies = self.backend.generate(_requests("generate_until", arguments), {})
+        replies = self.backend.replies(_requests("generate_until", arguments), {})
         require_some_reply(replies, "this test")
         if rejected := sum(bool(reply.details.rejected) for reply in replies):
             logger.warning(

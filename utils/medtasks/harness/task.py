@@ -5,17 +5,15 @@ from dataclasses import fields
 from typing import Any
 
 import datasets
-from lm_eval.api.instance import Instance
 from lm_eval.api.task import ConfigurableTask
 from lm_eval.config.task import TaskConfig
 from lm_eval.defaults import DEFAULT_OTHER_SEED
 
-from medtasks.benchmark import Response
+from medtasks.benchmark import ItemScores, Response
 from medtasks.completion import details_of
 from medtasks.data.source import Item
 from medtasks.errors import MedtasksError
 from medtasks.harness import metric_list
-from medtasks.harness.asking import Model
 from medtasks.harness.backends.base import Backend
 from medtasks.harness.fit import replaced
 from medtasks.harness.questions import Question, Questions
@@ -23,6 +21,7 @@ from medtasks.harness.ranks import on_first_rank
 from medtasks.harness.tally import Answered, rejection_warnings, tally
 from medtasks.log import logger, warn_once
 from medtasks.marks import marked
+from medtasks.redaction import without_secrets
 from medtasks.same_model import route_of
 from medtasks.settings import Settings
 from medtasks.task_data import TaskData
@@ -54,10 +53,6 @@ class PackTask(ConfigurableTask):  # type: ignore[misc]
         config["process_results"] = "medtasks"  # keeps the harness from looking up our metrics
         config["metadata"] = {"version": self.spec.version, "medtasks": self.data.record}
         super().__init__(config=config)
-
-    @abstractmethod
-    def ask(self, model: Model, requests: list[Instance]) -> list[Any]:
-        """The model's answers to this task's requests, through the back end's repairs."""
 
     @abstractmethod
     def response(self, results: list[Any]) -> Response:
@@ -94,6 +89,8 @@ class PackTask(ConfigurableTask):  # type: ignore[misc]
                 "takes only text. Use --model hf-multimodal, vllm-vlm or local-chat-completions, "
                 f"or the text-only control {self.spec.name}_blind."
             )
+        if self.spec.has_images:
+            backend.check_images()
 
     def require_bridge(self, reason: str) -> None:
         if self.backend is None:
@@ -134,6 +131,11 @@ class PackTask(ConfigurableTask):  # type: ignore[misc]
             self._count_cut_prompts(self.backend)
             if route := route_of(self.backend.model_settings()):
                 self.data.record["route"] = route
+            if self.is_chat and (arguments := self.template_arguments(self.backend)):
+                self.data.record["chat_template_args"] = without_secrets(arguments)
+
+    def template_arguments(self, backend: Backend) -> dict[str, Any]:
+        return backend.template_arguments()
 
     def apply_filters(self) -> None:
         """Every rank gets here once all requests are answered."""
@@ -159,8 +161,11 @@ class PackTask(ConfigurableTask):  # type: ignore[misc]
     def process_results(self, doc: Item, results: list[Any]) -> dict[str, Any]:
         if self.predicts_only:
             return {"bypass": None}
-        scores = self.spec.score(doc, self.response(results))
+        scores = self.scores(doc, self.response(results))
         return metric_list.values_for_harness(scores, self.spec.metrics)
+
+    def scores(self, doc: Item, response: Response) -> ItemScores:
+        return self.spec.score(doc, response)
 
     def dump_config(self) -> dict[str, Any]:
         # As in the YAML: the harness would copy our aggregations, and with them this task.

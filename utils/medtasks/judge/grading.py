@@ -10,7 +10,7 @@ from medtasks.data.wording import Wording
 from medtasks.errors import first_few
 from medtasks.judge.client import Judge
 from medtasks.log import logger
-from medtasks.replies.reasoning import without_reasoning
+from medtasks.replies.answer import answer_of
 
 
 class Verdicts(NamedTuple):
@@ -23,9 +23,7 @@ def grade(
 ) -> Verdicts:
     """An item whose own prompt was rejected has no reply to grade, and gets an empty verdict."""
     unanswered = {item["id"]: "" for item, reply in pairs if details_of(reply).rejected}
-    prompts = {
-        item["id"]: rules.messages(item, without_reasoning(reply), wording) for item, reply in pairs
-    }
+    prompts = {item["id"]: rules.messages(item, answer_of(reply), wording) for item, reply in pairs}
     asked = {id_: prompt for id_, prompt in prompts.items() if prompt and id_ not in unanswered}
     texts = judge.verdicts(list(asked.values()), lambda text: rules.read(text) is not None)
     graded = dict(zip(asked, map(str, texts), strict=True))

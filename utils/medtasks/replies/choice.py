@@ -1,10 +1,18 @@
 """Reading which option a reply chooses. An ambiguous reply gives None, never a guess."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 
 from medtasks.replies.answer import answer_of
-from medtasks.replies.declaration import Declaration, declarations, labels_in, repeated, standing
+from medtasks.replies.answer_fields import answer_fields
+from medtasks.replies.declaration import (
+    Declaration,
+    declarations,
+    is_firm,
+    labels_in,
+    repeated,
+    standing,
+)
 from medtasks.replies.echoes import own_parts, split_at_loop, without_listing
 from medtasks.replies.free_text import comparable
 from medtasks.replies.inference import inferred
@@ -18,21 +26,6 @@ from medtasks.replies.walk import walk_entries
 
 _BOLD_LETTER = re.compile(r"\*\*([A-Za-z])\*\*")
 _LETTERED = re.compile(r"\(?[A-Za-z][).:] ")
-# The names of a field that holds the answer, the surest first.
-_ANSWER_FIELDS = [
-    re.compile(words, re.IGNORECASE)
-    for words in (
-        r"final (?:answer|choice|option)|最終|最终",
-        r"\bans(?:wers?)?\b|回答|解答|正解|正答|答え|答案",
-        r"\b(?:choice|option|letter|select\w*|chosen|predict\w*|label|decision)\b|選択|选项|选择",
-        r"\b(?:result|response|output|conclusion|verdict|diagnosis|correct|final)\b|結論|结论",
-    )
-]
-_OTHER_FIELD = re.compile(
-    r"reason|expla|think|thought|analy|rationale|justif|confiden|wrong|incorrect|other|exclu|elimin"
-    r"|initial|second|alternat|\b[a-j]$|理由|解説|根拠|解析|解释",
-    re.IGNORECASE,
-)
 
 
 def read_choice(reply: str, options: Mapping[str, str], question: str = "") -> str | None:
@@ -70,7 +63,7 @@ def _chosen(answer: str, options: Mapping[str, str], stem: str) -> Set[str]:
     if quoted := _quoted_whole(plain_text(answer), options):
         return quoted
     lines, question = lines_of(_BOLD_LETTER.sub(r"(\1)", answer)), Question(stem)
-    values = list(_answer_fields(lines))
+    values = list(answer_fields(lines))
     for value in values:
         if chosen := _quoted_whole(value, options) or _in_prose(
             f"Answer: {value}", options, question
@@ -96,15 +89,6 @@ def _quoted_whole(answer: str, options: Mapping[str, str]) -> Set[str]:
     return set([key for key in same if options[key] == answer.rstrip(".。")] or same)
 
 
-def _answer_fields(lines: Sequence[Line]) -> Iterator[str]:
-    fields = [
-        line for line in lines if line.kind is Kind.FIELD and not _OTHER_FIELD.search(line.lead)
-    ]
-    for name in _ANSWER_FIELDS:
-        if values := [field.text for field in fields if name.search(field.lead)]:
-            yield values[-1]
-
-
 def _as_prose(lines: Sequence[Line]) -> str:
     texts = [line.text or line.marker for line in lines]
     for position, line in enumerate(lines):
@@ -120,13 +104,13 @@ def _as_prose(lines: Sequence[Line]) -> str:
 def _in_prose(
     text: str, options: Mapping[str, str], question: Question, *, may_infer: bool = True
 ) -> Set[str]:
-    for part in own_parts(text, options, question):
+    for part, is_last in own_parts(text, options, question):
         part = without_listing(question.removed_from(part), options)
         part, loop = split_at_loop("\n".join(filter(None, map(str.strip, part.split("\n")))))
         declared, mentions, walk = _read(part, options, question)
-        if declared:
+        if declared and (is_last or is_firm(declared)):
             return standing(declared)
-        if loop:
+        if loop and is_last:
             return repeated(_read(loop.strip(), options, question)[0])
     return inferred(part, mentions, walk, options, question) if may_infer else set()
 

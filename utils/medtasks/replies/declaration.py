@@ -159,6 +159,11 @@ def standing(found: Sequence[Declaration]) -> frozenset[str]:
     return options
 
 
+def is_firm(found: Sequence[Declaration]) -> bool:
+    """Whether the reply has plainly answered, so that another question after it is not ours."""
+    return any(each.weight >= _LETTER_ALONE for each in found)
+
+
 def repeated(found: Sequence[Declaration]) -> frozenset[str]:
     """What a loop declares. Its last turn is no later than its first, so all must agree."""
     firm = [each.options for each in found if each.weight >= _TEXT_ALONE]

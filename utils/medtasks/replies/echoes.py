@@ -9,6 +9,7 @@ from medtasks.replies.question import Question, terms
 _LETTERED = re.compile(r"(?<![A-Za-z0-9])\(?([A-Za-z])(?:[).:、]{1,2}\s{0,3}|\s{1,3})")
 _BETWEEN_OPTIONS = re.compile(r"[\s.,;、。]{0,12}")
 _NEXT_ITEM = re.compile(rf"^{NEXT_ITEM}\s*(.*)", re.MULTILINE)
+_MAY_ASK = re.compile(r"^(?:(?:Human|User|Instruction):|(?:What|Which) .*\?$)", re.MULTILINE)
 _LISTING = re.compile(
     r"^\(?A[).:] ?(.+)\n\(?B[).:] ?(.+)\n\(?C[).:] ?(.+)", re.MULTILINE | re.IGNORECASE
 )
@@ -46,12 +47,15 @@ def _listing_end(text: str, position: int, options: Mapping[str, str]) -> int | 
     return position
 
 
-def own_parts(text: str, options: Mapping[str, str], question: Question) -> Iterator[str]:
-    """The text up to each place where a next question may start, and no further than one that does.
+def own_parts(
+    text: str, options: Mapping[str, str], question: Question
+) -> Iterator[tuple[str, bool]]:
+    """The text up to each place where a next question may start, and whether it is the last part.
 
     Where the reply restates the question that it was asked, its answer is still to come.
     """
     places = [(m.start(), not question.may_be(m[1])) for m in _NEXT_ITEM.finditer(text)][:3]
+    places += [(m.start(), False) for m in _MAY_ASK.finditer(text) if m.start()][:1]
     for listing in _LISTING.finditer(text):
         if _lists_other_options(listing, options):
             start = text.rfind("\n", 0, max(listing.start() - 1, 0)) + 1
@@ -60,10 +64,10 @@ def own_parts(text: str, options: Mapping[str, str], question: Question) -> Iter
             places.append((start if asks else listing.start(), asks and not question.may_be(above)))
             break
     for place, is_another_question in sorted(places):
-        yield text[:place]
+        yield text[:place], is_another_question
         if is_another_question:
             return
-    yield text
+    yield text, True
 
 
 def _lists_other_options(listing: re.Match[str], options: Mapping[str, str]) -> bool:

@@ -31,7 +31,8 @@ def pattern(source: str) -> re.Pattern[str]:
 
 def normal_form(text: str) -> str:
     """With its Markdown, but in one width. A boxed answer becomes a `Final answer:` line."""
-    text = _LATEX_TEXT.sub(r"\1", _LINE_BREAK.sub("\n", nfkc(text).translate(_QUOTES)))
+    text = _LINE_BREAK.sub("\n", nfkc(text).translate(_QUOTES))
+    text = _LATEX_TEXT.sub(r"\1", _LATEX_TEXT.sub(r"\1", text))  # one may hold another
     return _BOXED.sub(lambda boxed: f"\nFinal answer: {boxed[1].strip()}\n", text)
 
 

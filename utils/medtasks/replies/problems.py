@@ -1,22 +1,39 @@
-"""Warnings about replies that hold no answer for a reason the user can mend."""
+"""Warnings about replies that hold no answer."""
 
+import json
 from collections.abc import Sequence
 
-from medtasks.replies.reasoning import is_still_reasoning
+from medtasks.marks import TOLERATED_PERCENT
+from medtasks.replies.answer import answer_of
 
-RAISE_THE_CAP = "Raise the cap with --gen_kwargs max_gen_toks=N."
+_EXAMPLES, _LONGEST_EXAMPLE = 3, 120
 
 
-def reply_warnings(task: str, replies: Sequence[str]) -> list[str]:
-    warnings = []
-    if unfinished := sum(map(is_still_reasoning, replies)):
-        warnings.append(
-            f"{task}: {unfinished:,} of {len(replies):,} replies ran out of tokens while "
-            f"reasoning, and are scored as giving no answer. {RAISE_THE_CAP} "
-            "Without --apply_chat_template, a stop string may have cut them."
-        )
+def empty_warnings(task: str, replies: Sequence[str]) -> list[str]:
     if empty := sum(not reply.strip() for reply in replies):
-        warnings.append(
+        return [
             f"{task}: {empty:,} of {len(replies):,} replies are empty, and are scored as they are."
-        )
-    return warnings
+        ]
+    return []
+
+
+def invalid_warnings(task: str, rate: float, invalid: Sequence[tuple[str, str]]) -> list[str]:
+    """`invalid` holds the ids and replies that may be quoted."""
+    if not round(100 * rate, 9) > TOLERATED_PERCENT:
+        return []
+    with_text_first = sorted(invalid, key=lambda each: not answer_of(each[1]))
+    examples = "".join(
+        f"\n  item {item}: {_quoted(reply)}" for item, reply in with_text_first[:_EXAMPLES]
+    )
+    return [
+        f"{task}: {rate:.1%} of the replies are invalid: the rules found no answer in them, so "
+        f"they count as wrong. `medtasks score RUN --reread` has a judge read choices.{examples}"
+    ]
+
+
+def _quoted(reply: str) -> str:
+    """Its start and its end, on one line and without anything that a terminal would obey."""
+    text, half = " ".join((answer_of(reply) or reply).split()), _LONGEST_EXAMPLE // 2
+    if len(text) > _LONGEST_EXAMPLE:
+        text = f"{text[:half]} … {text[-half:]}"
+    return json.dumps("".join(filter(str.isprintable, text)), ensure_ascii=False)

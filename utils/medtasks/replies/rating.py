@@ -7,7 +7,7 @@ from medtasks.replies.markup import plain_answer
 _NUMBER = r"(?<![\d.A-Za-z])(-?\d{1,9}(?:\.\d{1,9})?)(?![\dA-Za-z]|\.\d)"
 _HEDGE = r"(\ ?(?:or|to|and|[-~〜/、,]|から?|または)\ ?\d)"
 # A rating ends its clause or takes a copula; other numbers count days, doses or texts.
-_ENDS = r"""(?=[)」』"']?(?:\ ?(?:$|[\n.,;:!。、(\-–—]|because|since|as\b|points?)
+_ENDS = r"""(?=[)」』"']?(?:\ ?(?:$|[\n.,;:!。、(}\-–—]|because|since|as\b|points?)
     |点|です|だ|で[あし]|と(?:判断|評価|考|思|し|な|言)|に(?:な|相当|該当)|程度|が(?:妥当|適切)))"""
 _RATING = rf"{_NUMBER}(?:{_HEDGE}|{_ENDS})"
 _FLAGS = re.IGNORECASE | re.VERBOSE

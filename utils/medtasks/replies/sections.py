@@ -43,7 +43,8 @@ class _Section(NamedTuple):
 
 
 _ANSWER = pattern(
-    r"^(?:the\ )?(?:final\ )?answers?$|^(?:最終的?な?|最终)?(?:回答|解答|答え|答案)$|^最終(?:結果|リスト)"
+    r"""^(?:the\ )?(?:final\ )?answers?$|^(?:最終的?な?|最终)?(?:回答|解答|答え|答案)$
+    |^最終(?:結果|リスト)"""
 )
 _EXCLUSIONS = pattern(
     r"""\b(?:exclu(?:ded|sions?)|ruled\ out|not\ (?:included|counted|extracted|listed)
@@ -54,8 +55,8 @@ _EXCLUSIONS = pattern(
 _COMMENTARY = pattern(
     r"""\b(?:notes?|explanations?|reason(?:s|ing)?|rationale|justification|analysis|comments?
     |remarks?|description|disclaimer|caveats?|references?|sources?|confidence|thinking|thoughts?)$
-    |(?:^注\d?|注[釈記意]|注意(?:点|事項)|補足(?:事項)?|説明|解説|理由|根拠|備考|参考|考察|分析
-    |方針|基準|解释|说明|依据|备注)$"""
+    |(?:^注\d?|注[釈記意]|注意(?:点|事項)|補足(?:事項)?|説明|解説|理由|根拠|備考
+    |参考|考察|分析|方針|基準|解释|说明|依据|备注)$"""
 )
 _INTRODUCES = pattern(
     r"以下|次の|下記|如下|\bfollow(?:s|ing)\b|\bbelow\b|\bhere(?:'s|\ is|\ are)\b"

@@ -69,12 +69,13 @@ _BESIDE_THE_POINT = pattern(
     (?:images?|x-?ray|ct|mri|radiograph|slide|film)\b(?:\ image\b)?|\([^()]*\)"""
 )
 _ASKS_IF_THERE = pattern(r"\b(?:there|present|shows?|contains?|ha(?:s|ve)|seen|visible|evident)\b")
+_JOINT = re.compile(r",|\b(?:n?or|without)\b")
 _PRONOUN = re.compile(r"(?:it|they)\b")
 _WORD = re.compile(r"[a-z]+|\d+(?:\.\d+)?|[\u30a1-\u30ff]+|[\u4e00-\u9fff]")
 _WELL = {"normal": True, "healthy": True, "unremarkable": True, "normally": True}
 _WELL |= dict.fromkeys(("abnormal", "abnormality", "abnormalities", "unhealthy"), False)
 _OPPOSING_PREFIX = re.compile(r"^(?:un|non|ir|in|a)")
-_ENDING = re.compile(r"(?<=...)(?:ies|ement|ations?|ions?|ing|ed|es|ly|[sey])$")
+_ENDING = re.compile(r"(?<=...)(?:ies|(?<=a)(?:ces|x)|ement|ations?|ions?|ing|ed|es|ly|[sey])$")
 _MOST_OTHER_WORDS = 2
 
 
@@ -133,6 +134,8 @@ def _denials(clause: str, stems: list[str], asking: str) -> int | None:
         is_broader = negations == 1 and "normal" not in stems
         is_broader &= not is_absent or bool(_ASKS_IF_THERE.search(asking))
         by_pronoun = _PRONOUN.match(clause) and list(shared) == stems[1:]
+        if stems[-1] in shared:  # it may be one of several things that are denied
+            others = sum(word.stem not in stems for word in _member_at(clause, words, end))
         speaks_to_it = not others and (is_broader or bool(by_pronoun))
     elif "than" in stems:
         speaks_to_it = list(shared) == stems
@@ -141,6 +144,14 @@ def _denials(clause: str, stems: list[str], asking: str) -> int | None:
     else:
         speaks_to_it = bool(negations or others <= _MOST_OTHER_WORDS or _PRESENCE.search(clause))
     return negations + sum(word.opposed for word in shared.values()) if speaks_to_it else None
+
+
+def _member_at(clause: str, words: list[_Word], position: int) -> list[_Word]:
+    """The words of one member of a list."""
+    joints = [0, *(joint.start() for joint in _JOINT.finditer(clause)), len(clause)]
+    start = max(joint for joint in joints if joint < position)
+    stop = min(joint for joint in joints if joint >= position)
+    return [word for word in words if start <= word.start < stop]
 
 
 def _blank(found: re.Match[str]) -> str:

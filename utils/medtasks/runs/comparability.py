@@ -10,6 +10,8 @@ _IN_THE_RECORD = {
     "wording": "the wording",
     "chat": "the use of a chat template",
     "instruction": "the role of the instruction",
+    "chat_template_args": "what the chat template was given",
+    "reasoning_closed": "the closing of a template's open reasoning",
     "draws": "the number of draws",
     "prompts_cut": "the number of prompts cut to fit",
 }
@@ -57,6 +59,14 @@ def _of_protocol(first: TaskRun, second: TaskRun) -> Iterator[Mismatch]:
     for key, what in _IN_THE_RECORD.items():
         if _differs(first, second, key):
             yield Mismatch(f"{what} differs ({first.record.get(key)} and {second.record.get(key)})")
+    if {first.record.get("thinking"), second.record.get("thinking")} == {True, False}:
+        yield Mismatch("the use of reasoning differs: only one of the models thought first")
+    elif first.record.get("thinking") and second.record.get("thinking"):
+        allowances = [
+            task.record.get("caps", {}).get("reasoning_tokens") for task in (first, second)
+        ]
+        if allowances[0] != allowances[1]:
+            yield Mismatch(f"reasoning_tokens differs ({allowances[0]} and {allowances[1]})")
     if first.record.get("wording") == second.record.get("wording") == "custom":
         yield Mismatch("both use edited wording, which may not be the same")
     if first.run.file.system_instruction != second.run.file.system_instruction:

@@ -103,6 +103,10 @@ class Result:
         return any(part.is_limited for part in self.parts)
 
     @property
+    def thinks(self) -> bool:
+        return any(part.record.get("thinking") for part in self.parts)
+
+    @property
     def label(self) -> str:
         return marked(self.name, [part.record for part in self.parts], limited=self.is_limited)
 
@@ -150,13 +154,23 @@ class ModelRuns:
                     warn_once(f"{run.path.name}: tasks that a newer run repeats are left out.")
         self.results = list(newest.values())  # the newest run's first
 
+    @property
+    def thinks(self) -> bool:
+        return any(result.thinks for result in self.results)
+
     def named(self, name: str) -> list[Result]:
         return [result for result in self.results if result.name == name]
 
 
 def distinct_names(models: Sequence[ModelRuns]) -> list[str]:
-    """Runs of one model are told apart by their place on the command line."""
-    names = [model.name for model in models]
+    """Runs of one model are told apart by their thinking, or else by their place in the list."""
+    ways = {(model.name, model.thinks) for model in models}
+    names = [
+        f"{model.name} ({'thinking' if model.thinks else 'no thinking'})"
+        if (model.name, not model.thinks) in ways
+        else model.name
+        for model in models
+    ]
     return [
         f"{name} (run {number})" if names.count(name) > 1 else name
         for number, name in enumerate(names, 1)

@@ -6,10 +6,12 @@ from pathlib import Path
 
 from medtasks.data.fields import Identifier, OptionalIdentifier, TextOrEmpty
 from medtasks.data.rows import Row, read_rows
+from medtasks.endings import counted_in
 from medtasks.errors import BadDataError, MedtasksError, first_few
 from medtasks.harness.catalogue import Catalogue
 from medtasks.log import logger, warn_once
 from medtasks.runs.judging import with_verdicts
+from medtasks.runs.rereading import with_rereading
 from medtasks.runs.scores import Answers, Score, score_all
 from medtasks.settings import Settings
 from medtasks.task_data import TaskData
@@ -25,7 +27,7 @@ class Prediction(Row):
 
 
 def score_predictions(
-    name: str, path: Path, data_dir: Path | None, *, allow_missing: bool, judge: bool
+    name: str, path: Path, data_dir: Path | None, *, allow_missing: bool, judge: bool, reread: bool
 ) -> list[Score]:
     catalogue = Catalogue()
     specs = catalogue.leaves(name)
@@ -54,9 +56,11 @@ def score_predictions(
         if judge or spec.is_judged:
             task_data.wording()  # on first use, this downloads the judge's prompt
         pairs = [(item, given[item["id"]]) for item in task_data.items]
-        answers.append(Answers(spec, pairs, task_data.record, total))
+        answers.append(Answers(spec, pairs, task_data.record | counted_in(spec, pairs), total))
     judged = with_verdicts(answers, data_dir, asked=judge)
-    return score_all(catalogue, catalogue.groups_within(name), judged)
+    groups = catalogue.groups_within(name)
+    scores = score_all(catalogue, groups, judged)
+    return with_rereading(scores, catalogue, groups) if reread else scores
 
 
 def _replies_by_task(

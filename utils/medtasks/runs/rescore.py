@@ -5,11 +5,12 @@ from pathlib import Path
 from medtasks.harness.catalogue import Catalogue
 from medtasks.log import logger
 from medtasks.runs.judging import with_verdicts
+from medtasks.runs.rereading import with_rereading
 from medtasks.runs.saved_run import SavedRun, results_files
 from medtasks.runs.scores import Answers, Score, score_all
 
 
-def score_run(path: Path, data_dir: Path | None, *, judge: bool) -> list[Score]:
+def score_run(path: Path, data_dir: Path | None, *, judge: bool, reread: bool) -> list[Score]:
     newest, *older = results_files(path)
     if older:
         logger.warning(f"{path} holds {len(older) + 1} runs; this is the newest, {newest.name}.")
@@ -27,4 +28,5 @@ def score_run(path: Path, data_dir: Path | None, *, judge: bool) -> list[Score]:
         )
         for spec in run.tasks
     ]
-    return score_all(catalogue, run.groups(), with_verdicts(answers, data_dir, asked=judge))
+    scores = score_all(catalogue, run.groups(), with_verdicts(answers, data_dir, asked=judge))
+    return with_rereading(scores, catalogue, run.groups()) if reread else scores

@@ -1,6 +1,7 @@
 """Opening what the harness saved of a run."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from medtasks.benchmark import Response
 from medtasks.completion import Completion, Details
 from medtasks.data.rows import Row, read_rows
 from medtasks.data.text import parse_json, read_text
+from medtasks.endings import counted_in
 from medtasks.errors import BadDataError, MedtasksError, first_few
 from medtasks.harness.arguments import parsed_model_arguments
 from medtasks.harness.catalogue import Catalogue, GroupSpec
@@ -72,6 +74,7 @@ class SavedRun:
             ) from None
         self.tasks = [catalogue.tasks[name] for name in self.file.counts if name in catalogue.tasks]
         self.others = [name for name in self.file.counts if name not in catalogue.tasks]
+        self._counted_endings: dict[str, dict[str, int]] = {}
 
     def warn_of_others(self) -> None:
         if self.others:
@@ -119,11 +122,22 @@ class SavedRun:
             raise MedtasksError(
                 f"{self.path} is in record format {record['format']}. Upgrade medtasks."
             )
+        if "cut_off" not in record and not spec.uses_likelihoods:
+            record = record | self._endings(spec)
         rate = self.file.results.get(spec.name, {}).get("judge_failure_rate,none")
         if "judge_failures" not in record and isinstance(rate, float) and rate > 0:
             items = self.file.counts[spec.name].effective  # version 0.1.0 gave only the rate
             return record | {"judge_failures": round(rate * items), "items_scored": items}
         return record
+
+    def _endings(self, spec: TaskSpec) -> dict[str, int]:
+        """Version 0.1.0 did not count them, but its samples show unfinished reasoning."""
+        if spec.name not in self._counted_endings:
+            self._counted_endings[spec.name] = {}
+            with suppress(MedtasksError):  # its scores can be read without them
+                pairs = [(sample.doc, sample.response()) for sample in self.samples(spec)]
+                self._counted_endings[spec.name] = counted_in(spec, pairs)
+        return self._counted_endings[spec.name]
 
     def _stored_record(self, task: str) -> dict[str, Any]:
         record = (self.file.configs.get(task, {}).get("metadata") or {}).get("medtasks")

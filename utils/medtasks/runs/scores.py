@@ -9,12 +9,13 @@ from medtasks import __version__
 from medtasks.benchmark import ItemScores, Response
 from medtasks.completion import details_of
 from medtasks.data.source import Item
+from medtasks.endings import ending_warnings
 from medtasks.harness.catalogue import Catalogue, GroupSpec
 from medtasks.harness.groups import combine
-from medtasks.log import logger
+from medtasks.log import warn_once
 from medtasks.marks import marked
 from medtasks.metrics.estimates import AGGREGATIONS
-from medtasks.replies.problems import reply_warnings
+from medtasks.replies.problems import empty_warnings, invalid_warnings
 from medtasks.task_spec import Metric, TaskSpec
 
 
@@ -57,10 +58,16 @@ class Score:
 
 
 def score_all(
-    catalogue: Catalogue, groups: Iterable[GroupSpec], answers: Sequence[Answers]
+    catalogue: Catalogue,
+    groups: Iterable[GroupSpec],
+    answers: Sequence[Answers],
+    *,
+    quietly: bool = False,
 ) -> list[Score]:
     """The groups' scores, then the tasks'."""
     tasks = {part.spec.name: _score_task(part) for part in answers}
+    for warning in (text for task in tasks.values() if not quietly for text in _warnings(task)):
+        warn_once(warning)
     return [
         *(
             _score_group(group, [tasks[leaf.name] for leaf in catalogue.leaves(group.name)])
@@ -90,16 +97,29 @@ def as_results(scores: Sequence[Score]) -> dict[str, Any]:
 
 def _score_task(answers: Answers) -> Score:
     spec = answers.spec
-    replies = [r for _, r in answers.pairs if isinstance(r, str) and not details_of(r).rejected]
-    items = [item for item, _ in answers.pairs]
-    for warning in reply_warnings(spec.name, replies) + spec.split_unit_warnings(items):
-        logger.warning(warning)
     per_item = [spec.score(item, response) for item, response in answers.pairs]
     estimates = {
         name: _estimate(metric, [scores[name] for scores in per_item])
         for name, metric in spec.metrics.items()
     }
     return Score(spec.name, len(per_item), estimates, [answers], per_item)
+
+
+def _warnings(task: Score) -> list[str]:
+    (part,) = task.parts
+    replies = [response for _, response in part.pairs if isinstance(response, str)]
+    invalid = [
+        example
+        for (item, response), scores in zip(part.pairs, task.per_item, strict=True)
+        for example in part.spec.invalid_replies(item, response, scores)
+    ]
+    rate = task.estimates.get("invalid_rate", Estimate(None)).value or 0
+    return [
+        *empty_warnings(task.name, [each for each in replies if not details_of(each).rejected]),
+        *ending_warnings(task.name, part.record),
+        *invalid_warnings(task.name, rate, invalid),
+        *part.spec.split_unit_warnings(item for item, _ in part.pairs),
+    ]
 
 
 def _estimate(metric: Metric, values: Sequence[Any]) -> Estimate:

@@ -4,8 +4,9 @@ import sys
 from typing import Any
 
 from medtasks.harness.backends.api import AnthropicBackend, ApiBackend, OwnChatBackend
-from medtasks.harness.backends.base import Backend, OneByOneBackend
+from medtasks.harness.backends.base import Backend
 from medtasks.harness.backends.chat_api import ChatApiBackend
+from medtasks.harness.backends.gguf import GgufBackend
 from medtasks.harness.backends.litellm import LiteLlmBackend
 from medtasks.harness.backends.vision import VisionBackend
 from medtasks.harness.backends.vllm_vision import VllmVisionBackend
@@ -33,7 +34,7 @@ def backend_for(lm: Any) -> Backend:
     if _is_a(lm, "vllm_vlms", "VLLM_VLM"):
         return VllmVisionBackend(lm)
     if _is_a(lm, "gguf", "GGUFLM"):
-        return OneByOneBackend(lm)
+        return GgufBackend(lm)
     return VisionBackend(lm) if getattr(lm, "MULTIMODAL", False) else Backend(lm)
 
 

@@ -1,6 +1,6 @@
 """Models behind an API that the harness's own client talks to."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from functools import cached_property, partial
 from typing import Any
 
@@ -26,6 +26,14 @@ class ApiBackend(Backend):
         super().__init__(lm)
         # Without a tokenizer the harness cannot tell where a continuation starts.
         self.gives_likelihoods = lm.tokenizer is not None and not self.needs_chat
+
+    def check(self) -> None:
+        if arguments := self.settings.template_arguments:
+            raise MedtasksError(
+                f"This back end would drop {', '.join(arguments)}. Use --model "
+                "local-chat-completions, which sends such arguments to the server's chat template, "
+                "or give the service's own switch, such as --gen_kwargs reasoning_effort=none."
+            )
 
     def generate(
         self, requests: list[Instance], images: Mapping[str, ImageFile]
@@ -59,8 +67,9 @@ class ApiBackend(Backend):
         probe = [{"role": "user", "content": "probe"}]
         return "seed" in self.lm._create_payload(probe, generate=True, gen_kwargs={})
 
-    def count_cut_prompts(self, requests: Sequence[Instance]) -> int:
-        return super().count_cut_prompts(requests) if self.lm.tokenized_requests else 0
+    def _window(self) -> int | None:
+        """The harness heeds its `max_length` only where it sends tokens."""
+        return super()._window() if self.lm.tokenized_requests else None
 
     def secrets(self) -> Secrets:
         address = self.lm.base_url or ""

@@ -1,28 +1,27 @@
 """A back end that takes text alone, and what all back ends share."""
 
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import lru_cache
 from types import SimpleNamespace
 from typing import Any
 
 from lm_eval.api.instance import Instance
 from lm_eval.api.model import TemplateLM
-from tqdm import tqdm
 
 from medtasks.completion import Completion, Details
 from medtasks.data.images import ImageFile
 from medtasks.errors import MedtasksError
 from medtasks.harness.backends import identity
+from medtasks.harness.backends.budgets import ALLOWANCE, Budgets, fitted
 from medtasks.harness.backends.continuations import Likelihood, Rule
 from medtasks.harness.conversation import ChatMessage
 from medtasks.harness.fit import replaced, required, takes
-from medtasks.replies.reasoning import OPEN_TAG, has_reasoning_tag, is_still_reasoning
-from medtasks.settings import Settings
+from medtasks.replies.reasoning import OPEN_TAG, closing_after, has_reasoning_tag, holds_reasoning
+from medtasks.settings import Settings, template_arguments
 
-# Enough of a prompt's end to hold a template's opening tag, and none of the question.
-_PROMPT_TAIL = len(OPEN_TAG) + 4
+_AUTO_PROBE = 32  # stands for a batch size of "auto"
 
 
 class Backend:
@@ -30,6 +29,7 @@ class Backend:
     needs_chat = False
     gives_likelihoods = True
     gives_image_likelihoods = False
+    sends_cap = True
     unread_tokens = 1  # a continuation's last token is scored, but needs no place in the window
     default_max_images: int | None = None  # a stock limit that the user never asked for
     settings = Settings()  # the user's, once a run has begun
@@ -38,6 +38,7 @@ class Backend:
         self.lm = lm
         self.stock_generate = lm.generate_until
         self.stock_loglikelihood = lm.loglikelihood
+        self.ends_reasoning = getattr(lm, "think_end_token", None)
         self._has_tokenizer = (
             isinstance(lm, TemplateLM)
             and getattr(lm, "tokenizer", None) is not None
@@ -46,6 +47,26 @@ class Backend:
 
     def check(self) -> None:
         """Fail if this back end, as it is set up, must not get the pack's requests."""
+
+    def check_images(self) -> None:
+        """The same, for a task with images."""
+
+    def check_likelihoods(self, task: str, instead: str) -> None:
+        """The same, for a log-likelihood task. `instead` names those that need none."""
+
+    @property
+    def at_once(self) -> int:
+        """How many requests it works on side by side."""
+        sizes = (getattr(self.lm, name, 1) for name in ("_concurrent", "batch_size"))
+        return max(size if isinstance(size, int) else _AUTO_PROBE for size in sizes)
+
+    def template_arguments(self) -> dict[str, Any]:
+        """Those that reach the chat template."""
+        return template_arguments(self.lm)
+
+    def generation_settings(self) -> dict[str, Any]:
+        """What the model's arguments add to each request's settings."""
+        return {}
 
     def check_image_count(self, count: int, place: str, users_limit: int | None) -> None:
         limit = getattr(self.lm, "max_images", None)
@@ -75,10 +96,33 @@ class Backend:
         """For a request's third argument, which is logged and keys the cache."""
         return {}
 
+    def replies(
+        self, requests: list[Instance], images: Mapping[str, ImageFile]
+    ) -> list[Completion]:
+        """To one task's requests. Each goes to the model's cache hook as it comes."""
+        # The stock back ends drop the reasoning unseen, or with images not at all.
+        strips_itself = self.ends_reasoning is not None and not requests[0].args[1].get("until")
+        with replaced(self.lm, "think_end_token", None) if strips_itself else nullcontext():
+            if ALLOWANCE not in requests[0].args[1]:
+                return self.generate(requests, images)
+            budgets = Budgets(requests, [self.with_one_cap(each, images) for each in requests])
+            with self._caching(budgets.as_asked):
+                return budgets.noted_in(self.generate(budgets.sent, images))
+
+    def with_one_cap(self, request: Instance, images: Mapping[str, ImageFile]) -> Instance:
+        window = self._window()
+        return fitted(request, window and window - self.prompt_length(request, images))
+
+    def _window(self) -> int | None:
+        window = getattr(self.lm, "max_length", None) if self._has_tokenizer else None
+        return window if isinstance(window, int) else None
+
+    def prompt_length(self, request: Instance, images: Mapping[str, ImageFile]) -> int:
+        return len(self.lm.tok_encode(request.args[0]))
+
     def generate(
         self, requests: list[Instance], images: Mapping[str, ImageFile]
     ) -> list[Completion]:
-        """The replies to one task's requests. Each goes to the model's cache hook as it comes."""
         with self._caching(lambda args, reply: (args, self._completion(args, reply))):
             return self.finished(requests, self.stock_generate(requests))
 
@@ -94,17 +138,27 @@ class Backend:
         if not isinstance(reply, Completion):  # a server's own word beats counting tokens again
             reply = Completion(reply)
             if self._has_tokenizer:
-                at_cap = self.count_tokens(reply) >= args[1]["max_gen_toks"]
+                at_cap = self.reply_length(reply) >= args[1]["max_gen_toks"]
                 reply = Completion(reply, Details(finish_reason="length" if at_cap else "stop"))
         return self._marked(args[0], reply)
 
+    def reply_length(self, reply: str) -> int:
+        return self.count_tokens(reply)
+
     def _marked(self, prompt: object, reply: Completion) -> Completion:
-        """Mark as reasoning what the chat template opened as such."""
-        opened = isinstance(prompt, str) and is_still_reasoning(prompt[-_PROMPT_TAIL:])
-        if not opened or has_reasoning_tag(reply):
+        """Set apart the reasoning that `think_end_token` ends; mark what a template opened."""
+        end = self.ends_reasoning
+        end = self.lm.tok_decode([end], skip_special_tokens=False) if isinstance(end, int) else end
+        if end and end in reply:
+            reasoning, _, answer = reply.rpartition(end)
+            said = reply.details.reasoning or (
+                reasoning if holds_reasoning(reasoning + "</think>") else None
+            )
+            return reply.with_text(answer.lstrip()).with_details(reasoning=said)
+        if not opens_reasoning(prompt) or has_reasoning_tag(reply):
             return reply
-        strips_reasoning = getattr(self.lm, "think_end_token", None) is not None
-        if reply.details.finish_reason == "length" or not strips_reasoning:
+        was_stripped = getattr(self.lm, "think_end_token", None) is not None
+        if reply.details.finish_reason == "length" or not was_stripped:
             return reply.with_text(OPEN_TAG + reply)
         return reply
 
@@ -170,8 +224,7 @@ class Backend:
 
     def count_cut_prompts(self, requests: Sequence[Instance]) -> int:
         """For how many items the harness will cut a text prompt to fit the model's window."""
-        window = getattr(self.lm, "max_length", None) if self._has_tokenizer else None
-        if not isinstance(window, int):
+        if (window := self._window()) is None:
             return 0
         shares_window = getattr(self.lm, "backend", "causal") == "causal"
         prompt_length = lru_cache(maxsize=1)(lambda prompt: len(self.lm.tok_encode(prompt)))
@@ -193,20 +246,8 @@ class Backend:
         return len(self.lm.tok_encode(str(text), add_special_tokens=False))
 
 
-class OneByOneBackend(Backend):
-    """For a stock back end that asks one request at a time, but reports no answer until the end."""
-
-    def __init__(self, lm: Any) -> None:
-        super().__init__(lm)
-        self.stock_generate = partial(self._one_by_one, self.stock_generate)
-        self.stock_loglikelihood = partial(self._one_by_one, self.stock_loglikelihood)
-
-    def _one_by_one(self, stock: Callable[..., list[Any]], requests: list[Instance]) -> list[Any]:
-        answers = []
-        for request in tqdm(requests, desc=requests[0].task_name):
-            answers += stock([request], disable_tqdm=True)
-            self.lm.cache_hook.add_partial(request.request_type, request.args, answers[-1])
-        return answers
+def opens_reasoning(prompt: object) -> bool:
+    return isinstance(prompt, str) and closing_after(prompt) is not None
 
 
 def images_of(request: Instance) -> list[Any]:

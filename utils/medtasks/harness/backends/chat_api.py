@@ -21,6 +21,7 @@ from medtasks.data.images import ImageFile
 from medtasks.errors import MedtasksError
 from medtasks.harness.backends.api import ApiBackend
 from medtasks.harness.backends.base import image_reference
+from medtasks.harness.backends.budgets import ALLOWANCE
 from medtasks.harness.conversation import ChatMessage
 from medtasks.harness.fit import require_attributes
 from medtasks.redaction import without_secrets
@@ -46,6 +47,21 @@ class ChatApiBackend(ApiBackend):
     needs_chat = True
     default_max_images = 1
 
+    def check(self) -> None:
+        """Unlike the others, it passes on the chat template's arguments."""
+
+    def template_arguments(self) -> dict[str, Any]:
+        return self.settings.template_arguments
+
+    def generation_settings(self) -> dict[str, Any]:
+        """Under the name that vLLM, SGLang and llama.cpp know."""
+        arguments = self.template_arguments()
+        return {"chat_template_kwargs": arguments} if arguments else {}
+
+    def with_one_cap(self, request: Instance, images: Mapping[str, ImageFile]) -> Instance:
+        """Only the service knows its window, so the client may have to lower the sum."""
+        return request
+
     def chat_prompt(self, messages: Sequence[ChatMessage], images: Sequence[ImageFile]) -> Any:
         chat: list[dict[str, Any]] = [dict(message) for message in messages]
         if images:
@@ -66,6 +82,7 @@ class ChatApiBackend(ApiBackend):
                 partial(_messages, request.args[0], images),
                 self._fields(request.args[1]),
                 f"item {request.doc.get('id', request.doc_id)} of {request.task_name}",
+                request.args[1]["max_gen_toks"] if ALLOWANCE in request.args[1] else None,
             )
             for request in requests
         ]
@@ -126,7 +143,7 @@ class ChatApiBackend(ApiBackend):
         stop = handle_stop_sequences(until, self.lm._eos_string)[:_MOST_STOP_STRINGS]
         cap = "max_completion_tokens" if isinstance(self.lm, OpenAIChatCompletion) else "max_tokens"
         return {
-            cap: rest.pop("max_gen_toks", self.lm._max_gen_toks),
+            cap: rest.pop("max_gen_toks", self.lm._max_gen_toks) + rest.pop(ALLOWANCE, 0),
             "temperature": 0,
             **({"stop": stop} if stop else {}),  # some servers refuse an empty list
             "seed": self.lm._seed,
@@ -134,13 +151,8 @@ class ChatApiBackend(ApiBackend):
         }
 
     def _as_scored(self, reply: Completion) -> Completion:
+        reply = self._marked(None, reply)
         details = reply.details
-        if self.lm.think_end_token:
-            reasoning, _, answer = reply.rpartition(self.lm.think_end_token)
-            details = details.model_copy(
-                update={"reasoning": details.reasoning or reasoning or None}
-            )
-            reply = Completion(answer.lstrip(), details)
         if not reply and details.finish_reason == "length":
             # Every token went on reasoning, shown or hidden.
             return reply.with_text(OPEN_TAG + (details.reasoning or ""))

@@ -10,12 +10,14 @@ from typing import Any
 from medtasks.chat.outcomes import Response, has_failed
 from medtasks.chat.transport import Send, Transport, asked_wait
 from medtasks.errors import MedtasksError
+from medtasks.harness.backends.api import ApiBackend
 from medtasks.harness.backends.chat_api import ChatApiBackend
 from medtasks.redaction import Secrets, is_secret_setting, without_secrets
 
 
 class LiteLlmBackend(ChatApiBackend):
     def check(self) -> None:
+        ApiBackend.check(self)
         if self.lm.base_url:
             raise MedtasksError(
                 "--model litellm ignores base_url, and would send the prompts to the provider's "

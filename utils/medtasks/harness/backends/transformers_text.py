@@ -11,10 +11,12 @@ from lm_eval.api.instance import Instance
 from lm_eval.models.huggingface import HFLM
 from tqdm import tqdm
 
+from medtasks.completion import Completion
 from medtasks.data.images import ImageFile
 from medtasks.harness.backends import identity
 from medtasks.harness.backends.base import Backend
 from medtasks.harness.backends.continuations import Likelihood
+from medtasks.harness.backends.decoding import Decoder
 from medtasks.harness.backends.prefix_cache import PrefixCache
 from medtasks.harness.fit import replaced, required
 
@@ -25,6 +27,17 @@ _ROWS_FOR_AUTO_BATCHES = 8
 
 
 class TransformersBackend(Backend):
+    def replies(
+        self, requests: list[Instance], images: Mapping[str, ImageFile]
+    ) -> list[Completion]:
+        stock = required(self.lm, "tok_decode", "skip_special_tokens")
+        self._decoder = Decoder(self.lm.tokenizer, stock, self.ends_reasoning)
+        with replaced(self.lm, "tok_decode", self._decoder):
+            return super().replies(requests, images)
+
+    def reply_length(self, reply: str) -> int:
+        return self._decoder.lengths.get(reply) or super().reply_length(reply)
+
     def loglikelihood(
         self, requests: list[Instance], images: Mapping[str, ImageFile]
     ) -> list[Likelihood]:

@@ -1,13 +1,14 @@
 """`hf-multimodal`: generation with repairs, and the log-likelihoods that it lacks."""
 
 import gc
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from lm_eval.api.instance import Instance
 from lm_eval.models.utils import replace_placeholders
 
+from medtasks.data.images import ImageFile
 from medtasks.errors import MedtasksError
 from medtasks.harness.backends.base import images_of
 from medtasks.harness.backends.continuations import Continuation, Likelihood, Rule
@@ -15,7 +16,7 @@ from medtasks.harness.backends.forward_pass import extended, likelihood, logits_
 from medtasks.harness.backends.image_features import ImageFeatures
 from medtasks.harness.backends.routing import answered_apart
 from medtasks.harness.backends.transformers_text import TransformersBackend
-from medtasks.harness.backends.vision import PLACEHOLDER, VisionBackend
+from medtasks.harness.backends.vision import PLACEHOLDER, VisionBackend, with_decoded_images
 from medtasks.harness.fit import replaced, required
 
 
@@ -41,6 +42,20 @@ class TransformersVisionBackend(VisionBackend, TransformersBackend):
         self._stock_encode = required(
             lm, "tok_batch_multimodal_encode", "strings", "images", "left_truncate_len"
         )
+
+    def check(self) -> None:
+        """Only `medtasks run` gets here in time: the stock back end asserts it as it loads."""
+        if str(self.lm.batch_size).startswith("auto"):
+            raise MedtasksError(
+                "--model hf-multimodal cannot find a batch size by itself. Give a number, such as "
+                "--batch_size 8, and halve it if memory runs out."
+            )
+
+    def prompt_length(self, request: Instance, images: Mapping[str, ImageFile]) -> int:
+        """With the images' tokens, whose number only the processor knows."""
+        (request,) = with_decoded_images([request], images)
+        encoded = self._encode([request.args[0]], [self.resized(request)], self.lm.max_length)
+        return int(encoded["input_ids"].shape[1])
 
     def generate_batch(self, requests: list[Instance]) -> list[str]:
         gc.freeze()  # the stock back end collects after every batch; spare it the whole heap

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from functools import cache, cached_property, partial
 from typing import Any, TypeVar
@@ -19,7 +20,7 @@ from medtasks.harness.backends.base import Backend, image_reference, images_of
 from medtasks.harness.backends.continuations import Continuation, Likelihood, Rule
 from medtasks.harness.backends.routing import answered_apart
 from medtasks.harness.conversation import ChatMessage
-from medtasks.harness.fit import replaced, takes
+from medtasks.harness.fit import replaced, required, takes
 
 Answer = TypeVar("Answer")
 
@@ -38,10 +39,21 @@ class VisionBackend(Backend):
 
     def chat_prompt(self, messages: Sequence[ChatMessage], images: Sequence[ImageFile]) -> Any:
         marked = [each | {"content": self.text_prompt(each["content"])} for each in messages]
-        prompt = super().chat_prompt(marked, images)
+        with self._template_gets_arguments():
+            prompt = super().chat_prompt(marked, images)
         if isinstance(prompt, str) and PLACEHOLDER not in self._added_tokens:
             return prompt.replace(_broken(PLACEHOLDER), PLACEHOLDER)  # only the template read it
         return prompt
+
+    def template_arguments(self) -> dict[str, Any]:
+        """The harness's vLLM back end loses an `enable_thinking` inside `chat_template_args`."""
+        return self.settings.template_arguments | super().template_arguments()
+
+    def _template_gets_arguments(self) -> AbstractContextManager[None]:
+        if not (arguments := self.template_arguments()):
+            return nullcontext()
+        render = required(getattr(self.lm, "processor", None), "apply_chat_template")
+        return replaced(self.lm.processor, "apply_chat_template", partial(render, **arguments))
 
     def keeps_images_in_place(self) -> bool:
         probe = [{"role": "user", "content": f"medtasks before{IMAGE_PLACE}medtasks after"}]
@@ -125,7 +137,9 @@ class VisionBackend(Backend):
                 places = [place for item in items[start : start + size] for place in item]
                 # The stock back ends would cache these answers under their text alone.
                 with replaced(self.lm, "cache_hook", CacheHook(None)):
-                    answered = answer(_decoded([requests[place] for place in places], images))
+                    answered = answer(
+                        with_decoded_images([requests[place] for place in places], images)
+                    )
                 for place, each in zip(places, answered, strict=True):
                     answers[place] = each
                     request = requests[place]
@@ -134,7 +148,9 @@ class VisionBackend(Backend):
         return [answers[position] for position in range(len(requests))]
 
 
-def _decoded(requests: Sequence[Instance], images: Mapping[str, ImageFile]) -> list[Instance]:
+def with_decoded_images(
+    requests: Sequence[Instance], images: Mapping[str, ImageFile]
+) -> list[Instance]:
     decode = cache(lambda image_id: images[image_id].decode())
     decoded = []
     for request in requests:

@@ -1,4 +1,4 @@
-"""`vllm-vlm`: log-likelihoods with images, from vLLM's prompt log-probabilities."""
+"""`vllm-vlm`: one start token, and log-likelihoods from vLLM's prompt log-probabilities."""
 
 from typing import Any
 
@@ -7,11 +7,36 @@ from lm_eval.api.instance import Instance
 from medtasks.errors import MedtasksError
 from medtasks.harness.backends.continuations import Continuation, Likelihood, Rule
 from medtasks.harness.backends.vision import VisionBackend
-from medtasks.harness.fit import required
+from medtasks.harness.fit import replaced, required
 
 
 class VllmVisionBackend(VisionBackend):
     gives_image_likelihoods = True
+
+    def check_images(self) -> None:
+        if getattr(self.lm, "data_parallel_size", 1) > 1:
+            raise MedtasksError(
+                "With data_parallel_size, --model vllm-vlm builds its engines again for every "
+                "batch. Start `vllm serve MODEL --data-parallel-size N` and use --model "
+                "local-chat-completions, or use tensor_parallel_size, as log-likelihoods need."
+            )
+
+    def generate_batch(self, requests: list[Instance]) -> list[str]:
+        stock = required(self.lm, "tok_batch_multimodal_encode", "strings", "images")
+
+        def encode(*args: Any, **options: Any) -> list[Any]:
+            return list(map(self._with_one_start_token, stock(*args, **options)))
+
+        with replaced(self.lm, "tok_batch_multimodal_encode", encode):
+            return super().generate_batch(requests)
+
+    def _with_one_start_token(self, prompt: Any) -> Any:
+        """vLLM may add one to a text that has the chat template's, but never to tokens."""
+        start = self.lm.tokenizer.bos_token
+        if not (start and prompt["prompt"].startswith(start)):
+            return prompt
+        tokens = self.lm.tokenizer.encode(prompt["prompt"], add_special_tokens=False)
+        return {"prompt_token_ids": tokens, "multi_modal_data": prompt["multi_modal_data"]}
 
     def loglikelihood_batch(self, requests: list[Instance]) -> list[Likelihood]:
         run = required(self.lm, "_multimodal_model_generate", "requests", "generate")

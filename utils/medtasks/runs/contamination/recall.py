@@ -14,7 +14,8 @@ from medtasks.choices import listing
 from medtasks.harness.probe import Probe
 from medtasks.log import logger
 from medtasks.replies.free_text import comparable, read_text_answer
-from medtasks.replies.problems import reply_warnings
+from medtasks.replies.problems import empty_warnings
+from medtasks.replies.reasoning import is_still_reasoning
 from medtasks.runs.contamination.outcome import Effort, Outcome, evenly_spaced, mean_with_interval
 from medtasks.runs.contamination.published import Published
 
@@ -35,8 +36,13 @@ def hidden_option(model: Probe, items: Sequence[Published], effort: Effort) -> O
     chance = random.Random(effort.seed)
     hidden = [chance.sample(item.interchangeable, 2) for item in usable]
     replies = model.replies(list(map(_prompt, usable, hidden)), effort.reply_tokens)
-    for warning in reply_warnings("hidden option", replies):
+    for warning in empty_warnings("hidden option", replies):
         logger.warning(warning)
+    if unfinished := sum(map(is_still_reasoning, replies)):
+        logger.warning(
+            f"hidden option: {unfinished:,} of {len(replies):,} replies ran out of tokens while "
+            "reasoning, and recall nothing. Raise --reply-tokens."
+        )
     matches = [
         [_key(item.options[position]) in _readings(reply) for position in positions]
         for item, positions, reply in zip(usable, hidden, replies, strict=True)

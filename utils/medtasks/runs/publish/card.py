@@ -87,6 +87,7 @@ def _entries(result: Result) -> Iterator[EvalResult]:
     data = next(status for status in ("custom", "unverified", "official") if status in statuses)
     variant = [
         result.setting,
+        *(["thinking"] if result.thinks else []),
         *(["custom data"] if data == "custom" else []),
         *(text for key, text in _WORDING.items() if any(r["wording"] == key for r in records)),
         *(["own system instruction"] if result.run.file.system_instruction else []),

@@ -1,0 +1,74 @@
+"""Which replies ended before their answer, and which only reached the cap."""
+
+from collections.abc import Iterable
+from enum import Enum
+
+from medtasks.benchmark import Response
+from medtasks.completion import details_of
+from medtasks.data.source import Item
+from medtasks.marks import Record
+from medtasks.replies.answer import answer_of
+from medtasks.replies.reasoning import is_still_reasoning
+from medtasks.task_spec import TaskSpec, invalid_share
+
+
+class Ending(Enum):
+    """By its name in the record."""
+
+    CUT_OFF = "cut_off"
+    AT_CAP = "at_cap"  # as a long report or list may be, under its protocol
+
+
+def ending_of(spec: TaskSpec, item: Item, reply: str) -> Ending | None:
+    if is_still_reasoning(reply) and not answer_of(reply):
+        return Ending.CUT_OFF
+    if details_of(reply).finish_reason != "length":
+        return None
+    is_read_by_rule = "invalid_rate" in spec.metrics and not spec.judge_decides
+    has_no_answer = is_read_by_rule and invalid_share(spec.hooks.score(item, reply))
+    return Ending.CUT_OFF if has_no_answer or not answer_of(reply) else Ending.AT_CAP
+
+
+def counted(endings: Iterable[Ending | None]) -> dict[str, int]:
+    """For the record, from one value for each reply."""
+    endings = list(endings)
+    return {"replies": len(endings), **{each.value: endings.count(each) for each in Ending}}
+
+
+def counted_in(spec: TaskSpec, pairs: Iterable[tuple[Item, Response]]) -> dict[str, int]:
+    """For replies that came without a record of their endings."""
+    return counted(
+        ending_of(spec, item, reply)
+        for item, response in pairs
+        for reply in ([response] if isinstance(response, str) else response)
+        if isinstance(reply, str)
+    )
+
+
+def ending_warnings(task: str, record: Record) -> list[str]:
+    warnings = []
+    if cut_off := record.get("cut_off"):
+        warnings.append(
+            f"{task}: {cut_off:,} of {record['replies']:,} replies were cut off before their "
+            f"answer, and count as wrong. {_remedy(record)}"
+        )
+    if at_cap := record.get("at_cap"):
+        warnings.append(
+            f"{task}: {at_cap:,} of {record['replies']:,} replies reached the cap, and are scored "
+            "as far as they got."
+        )
+    return warnings
+
+
+def _remedy(record: Record) -> str:
+    caps = record.get("caps", {})
+    if lowered := caps.get("lowered_to"):
+        remedy = f"The model's window left as few as {lowered:,} tokens: give it a larger one."
+    elif caps.get("reasoning_tokens"):
+        remedy = """Raise the allowance with --metadata '{"reasoning_tokens": N}'."""
+    else:
+        cap = f" of {caps['max_gen_toks']:,} tokens" if caps.get("max_gen_toks") else ""
+        remedy = f"Raise the cap{cap} with --gen_kwargs max_gen_toks=N."
+    if record.get("chat") is False:
+        remedy += " Without --apply_chat_template, a stop string may have cut them."
+    return remedy
