@@ -158,7 +158,8 @@ def test_a_refused_field_is_renamed_or_dropped(ask, server, caplog, service, cha
     results = ask(gen_kwargs={"until": ["\n\n"]})
     assert score(results) == 1
     assert record(results, TASK)["changed_fields"] == changed
-    wanted = {"max_tokens": 256, "temperature": 0, "stop": ["\n\n"], "seed": 1234}
+    cap = 256 + 16_384 * (service is services.mistral)  # its replies hold reasoning
+    wanted = {"max_tokens": cap, "temperature": 0, "stop": ["\n\n"], "seed": 1234}
     last = server.requests[-1]
     assert len(last.images) == 1
     assert {n: value for n, value in last.body.items() if n not in ("messages", "model")} == {
@@ -171,7 +172,7 @@ def test_openais_name_for_the_cap_gives_way_too(ask, server, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     server.answer = services.mistral(right)
     assert score(ask(model="openai-chat-completions")) == 1
-    assert server.requests[-1].body["max_tokens"] == 256
+    assert server.requests[-1].body["max_tokens"] == 256 + 16_384
 
 
 @pytest.mark.parametrize(

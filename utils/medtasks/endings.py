@@ -24,9 +24,17 @@ def ending_of(spec: TaskSpec, item: Item, reply: str) -> Ending | None:
         return Ending.CUT_OFF
     if details_of(reply).finish_reason != "length":
         return None
-    is_read_by_rule = "invalid_rate" in spec.metrics and not spec.judge_decides
-    has_no_answer = is_read_by_rule and invalid_share(spec.hooks.score(item, reply))
-    return Ending.CUT_OFF if has_no_answer or not answer_of(reply) else Ending.AT_CAP
+    return (
+        Ending.AT_CAP if answer_of(reply) and not _is_invalid(spec, item, reply) else Ending.CUT_OFF
+    )
+
+
+def _is_invalid(spec: TaskSpec, item: Item, reply: str) -> bool:
+    if "invalid_rate" not in spec.metrics or spec.judge_decides:
+        return False
+    if choosing := spec.choosing:
+        return choosing.chosen(item, reply) is None
+    return bool(invalid_share(spec.hooks.score(item, reply)))
 
 
 def counted(endings: Iterable[Ending | None]) -> dict[str, int]:

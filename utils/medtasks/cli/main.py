@@ -79,7 +79,7 @@ def score(
     """Score a finished RUN again, or a file of predictions, with no model."""
     from medtasks.runs.predictions import score_predictions
     from medtasks.runs.rescore import score_run
-    from medtasks.runs.scores import as_results
+    from medtasks.runs.scores import as_results, reply_warnings
     from medtasks.runs.summary import summarise_scores
     from medtasks.summaries import as_document
 
@@ -91,6 +91,8 @@ def score(
         )
     else:
         raise click.UsageError("Give either RUN alone, or --task and --predictions.")
+    for warning in (text for each in scores if not each.is_group for text in reply_warnings(each)):
+        logger.warning(warning)
     if as_json:
         click.echo(printing.as_json(as_results(scores) | as_document(summarise_scores(scores))))
     else:

@@ -43,14 +43,13 @@ class Model:
 
     def __init__(self, backend: Backend, stores: Sequence[Store]) -> None:
         self.backend, self._stores = backend, stores
+        # By task, while nothing of it has got through: the rejections that give no reason.
+        self._unexplained: dict[str, list[Answer] | None] = {}
 
     def generate(
         self, requests: list[Instance], images: Mapping[str, ImageFile]
     ) -> list[Completion]:
-        replies = self._answers(requests, lambda new: self.backend.replies(new, images))
-        if len(replies) >= _TOO_MANY_FOR_CHANCE:
-            require_some_reply(replies, requests[0].task_name)
-        return replies
+        return self._answers(requests, lambda new: self.backend.replies(new, images))
 
     def kept(self, requests: list[Instance]) -> list[Any]:
         """None for each that would have to be asked."""
@@ -77,19 +76,14 @@ class Model:
         awaited: dict[str, deque[int]] = defaultdict(deque)
         for place in missing:
             awaited[slots[place].request].append(place)
-        # While nothing has got through, these are the rejections that give no reason.
-        unexplained: list[Answer] | None = [] if len(missing) == len(requests) else None
+        task = requests[0].task_name
+        if len(missing) < len(requests):
+            self._unexplained[task] = None
 
         def add_partial(method: str, arguments: Any, answer: Answer) -> None:
-            nonlocal unexplained
             if self._stores and (places := awaited.get(hash_args(method, arguments))):
                 slots[places.popleft()].put(answer)
-            if unexplained is None or details_of(answer).rejected != "invalid":
-                unexplained = None
-                return
-            unexplained.append(answer)
-            if len(unexplained) >= _TOO_MANY_FOR_CHANCE:
-                require_some_reply(unexplained, requests[0].task_name)
+            self._stop_if_hopeless(task, answer)
 
         with replaced(self.backend.lm, "cache_hook", SimpleNamespace(add_partial=add_partial)):
             new = ask([requests[place] for place in missing])
@@ -99,6 +93,14 @@ class Model:
             for place in places:
                 slots[place].put(answers[place])  # type: ignore[arg-type]
         return answers
+
+    def _stop_if_hopeless(self, task: str, answer: Answer) -> None:
+        unexplained = self._unexplained.setdefault(task, [])
+        if unexplained is None or details_of(answer).rejected != "invalid":
+            self._unexplained[task] = None
+            return
+        unexplained.append(answer)
+        require_some_reply_of_many(unexplained, task)
 
     def _slots(self, requests: list[Instance]) -> list[_Slot]:
         """Samples of one prompt have the same arguments, so they are numbered."""
@@ -113,6 +115,11 @@ class Model:
             else:
                 slots.append(_Slot(name, name, self._stores))
         return slots
+
+
+def require_some_reply_of_many(replies: Sequence[object], task: str) -> None:
+    if len(replies) >= _TOO_MANY_FOR_CHANCE:
+        require_some_reply(replies, task)
 
 
 def require_some_reply(replies: Sequence[object], subject: str) -> None:

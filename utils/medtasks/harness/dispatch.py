@@ -9,7 +9,7 @@ from lm_eval.api.instance import Instance
 from medtasks.completion import details_of
 from medtasks.harness.allowance import Allowance
 from medtasks.harness.api_failures import explaining_failures
-from medtasks.harness.asking import Model, require_some_reply
+from medtasks.harness.asking import Model, require_some_reply, require_some_reply_of_many
 from medtasks.harness.backends.api import ApiBackend
 from medtasks.harness.backends.routing import answered_apart
 from medtasks.harness.generation_task import GenerationTask
@@ -32,7 +32,9 @@ def replies(model: Model, tasks: Tasks, stock: Ask, requests: list[Instance]) ->
     allowance = Allowance(model)
 
     def ask(name: str, batch: list[Instance]) -> Sequence[Any]:
-        return allowance.ask(batch, ours[name].data.images, ours[name].reasoning_tokens)
+        given = allowance.ask(batch, ours[name].data.images, ours[name].reasoning_tokens)
+        require_some_reply_of_many(given, name)
+        return given
 
     answers = _by_task(model, ours, stock, requests, ask)
     allowance.agree_with_other_ranks()

@@ -31,7 +31,7 @@ def with_rereading(
     judge = Judge(Endpoint.from_environment())
     judge.check()
     parts |= {name: _reread(parts[name], judge) for name in with_options}
-    again = score_all(catalogue, groups, list(parts.values()), quietly=True)
+    again = score_all(catalogue, groups, list(parts.values()))
     return [
         _joined(by_rule, with_judge, with_options)
         for by_rule, with_judge in zip(scores, again, strict=True)

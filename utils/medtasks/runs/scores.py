@@ -58,16 +58,10 @@ class Score:
 
 
 def score_all(
-    catalogue: Catalogue,
-    groups: Iterable[GroupSpec],
-    answers: Sequence[Answers],
-    *,
-    quietly: bool = False,
+    catalogue: Catalogue, groups: Iterable[GroupSpec], answers: Sequence[Answers]
 ) -> list[Score]:
     """The groups' scores, then the tasks'."""
     tasks = {part.spec.name: _score_task(part) for part in answers}
-    for warning in (text for task in tasks.values() if not quietly for text in _warnings(task)):
-        warn_once(warning)
     return [
         *(
             _score_group(group, [tasks[leaf.name] for leaf in catalogue.leaves(group.name)])
@@ -97,6 +91,8 @@ def as_results(scores: Sequence[Score]) -> dict[str, Any]:
 
 def _score_task(answers: Answers) -> Score:
     spec = answers.spec
+    for warning in spec.split_unit_warnings(item for item, _ in answers.pairs):
+        warn_once(warning)
     per_item = [spec.score(item, response) for item, response in answers.pairs]
     estimates = {
         name: _estimate(metric, [scores[name] for scores in per_item])
@@ -105,7 +101,8 @@ def _score_task(answers: Answers) -> Score:
     return Score(spec.name, len(per_item), estimates, [answers], per_item)
 
 
-def _warnings(task: Score) -> list[str]:
+def reply_warnings(task: Score) -> list[str]:
+    """What the run itself said of this task's replies."""
     (part,) = task.parts
     replies = [response for _, response in part.pairs if isinstance(response, str)]
     invalid = [
@@ -118,7 +115,6 @@ def _warnings(task: Score) -> list[str]:
         *empty_warnings(task.name, [each for each in replies if not details_of(each).rejected]),
         *ending_warnings(task.name, part.record),
         *invalid_warnings(task.name, rate, invalid),
-        *part.spec.split_unit_warnings(item for item, _ in part.pairs),
     ]
 
 
