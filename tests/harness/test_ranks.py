@@ -9,6 +9,7 @@ from collections import Counter
 import pytest
 
 from tests.support.harness import SAMPLE
+from tests.support.shared import REPOSITORY
 
 TASKS = (
     "asclepius,asclepius_judged,jmedbench_nrner,jmedbench_ejmmt,jmedbench_jcsts,jmedbench_crade,"
@@ -25,13 +26,13 @@ def flags(llava, output, tasks=TASKS):
     ]
 
 
-def on_two_ranks(arguments, folder):
+def on_two_ranks(arguments, folder, module="medtasks"):
     with socket.socket() as free:
         free.bind(("127.0.0.1", 0))
         port = free.getsockname()[1]
     launch = [
         *(sys.executable, "-m", "accelerate.commands.launch", "--multi_gpu", "--num_processes", 2),
-        *("--main_process_port", port, "-m", "medtasks"),
+        *("--main_process_port", port, "-m", module),
     ]
     command = [str(part) for part in (*launch, *arguments)]
     return subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=600)
@@ -74,3 +75,8 @@ def test_a_judge_that_goes_down_leaves_every_ranks_replies(llava, judge, medtask
     judge.grade = lambda request: "1"
     results = json.loads(medtasks("score", tmp_path / "two", "--json")[1])["results"]
     assert results["asclepius_judged"]["sample_len"] == 3
+
+
+def test_reasoning_on_one_rank_gives_every_rank_the_allowance(llama):
+    done = on_two_ranks([llama], REPOSITORY, "tests.support.one_rank_reasons")
+    assert "accuracy 1.0" in done.stdout, done.stderr[-3000:]

@@ -30,7 +30,7 @@ def caps(server):
 
 
 @pytest.mark.parametrize("concurrent", [1, 8])
-@pytest.mark.parametrize("shows", ["tags", "field", "count"])
+@pytest.mark.parametrize("shows", ["tags", "field", "count", "bare word"])
 def test_only_the_first_few_are_cut_and_asked_again(server, forty, caplog, shows, concurrent):
     server.answer = reasoner(right, shows=shows)
     results = run(TASK, data=forty, **server.chat(num_concurrent=concurrent))
@@ -99,6 +99,7 @@ def test_it_stays_within_the_servers_window(server, forty):
         "max_tokens: 16640 > 8192, which is the maximum allowed number of output tokens",
         "Invalid max_tokens value, the valid range of max_tokens is [1, 8192]",
         "The request exceeds the available context size.",
+        "Bad request.",
     ],
 )
 def test_it_stays_within_what_the_service_will_write(server, forty, words):

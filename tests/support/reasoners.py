@@ -35,6 +35,8 @@ def reasoner(answer, needs=1500, *, shows="tags", window=None):
             return chat_response(
                 ending, content=f"<think>{reasoning}{'</think>' * bool(text)}{text}"
             )
+        if shows == "bare word":  # Gemma 4, served without its special tokens
+            return chat_response(ending, content=f"thought\n{reasoning}.\n{text}")
         if shows == "field":
             return chat_response(ending, content=text or None, reasoning=reasoning)
         usage = {"completion_tokens_details": {"reasoning_tokens": min(thought, cap)}}

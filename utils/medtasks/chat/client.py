@@ -116,20 +116,18 @@ class ChatClient:
             raise self.failure(fault) from None
 
     async def _complete(self, line: _Line, prompt: Prompt) -> Completion:
-        messages = prompt.messages()
+        messages, asked = prompt.messages(), prompt.settings
         service_works = False
         lowered: int | None = None
         while True:
-            changes = {n: sent for n, sent in self._changes.items() if n in prompt.settings}
-            settings = fields.with_changes(prompt.settings, changes)
+            changes = {n: sent for n, sent in self._changes.items() if n in asked}
+            settings = fields.with_changes(asked, changes)
             outcome = await self._send(line, messages, settings)
             if isinstance(outcome, Completion):
                 return self._accepted(outcome, changes, lowered)
-            if cap := fields.lower_cap(outcome, prompt.settings, prompt.least_cap):
-                prompt, lowered = (
-                    prompt._replace(settings=fields.with_cap(prompt.settings, cap)),
-                    cap,
-                )
+            lower = fields.lower_cap(outcome, asked, prompt.least_cap)
+            if lower and fields.is_to_the_cap(outcome):
+                asked, lowered = fields.with_cap(asked, lower), lower
                 continue
             if outcome.reason or service_works:
                 return self._rejected(outcome)
@@ -137,11 +135,12 @@ class ChatClient:
             control = await self._send(line, GREETING, settings)
             if isinstance(control, Completion):
                 service_works = True  # now; the objection may have been a passing one
-                continue
-            change = fields.change_for(control, prompt.settings, changes)
-            if not change:
+            elif change := fields.change_for(control, asked, changes):
+                self._changes = {**self._changes, **self._not_yet_made(change, changes)}
+            elif lower:  # it names no field, and the large cap is the likeliest
+                asked, lowered = fields.with_cap(asked, lower), lower
+            else:
                 raise ServiceFaultError(f"it rejects even a greeting, {control}")
-            self._changes = {**self._changes, **self._not_yet_made(change, changes)}
 
     def _not_yet_made(self, change: fields.Changes, before: fields.Changes) -> fields.Changes:
         """Another request may have learnt more about that field in the meantime."""

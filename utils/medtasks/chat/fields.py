@@ -10,7 +10,9 @@ Changes = Mapping[str, str | None]  # a field's new name, or None where it is dr
 
 _OTHER_CAP = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "max_tokens"}
 _ADAPTABLE = (*_OTHER_CAP, "temperature", "seed", "stop")
-_BAD_VALUE = re.compile(r"too (?:large|high|small|low)|less than|at (?:most|least)|range|[<>]")
+_BAD_VALUE = re.compile(
+    r"too (?:large|high|small|low)|less than|at (?:most|least)|range|exceed|[<>]"
+)
 _CAP_NAME = re.compile(r"max_(?:completion_|new_|output_)?tokens|maxOutputTokens")
 _WINDOW = re.compile(r"context length (?:is|of) (\d+)")
 _PROMPT = re.compile(r"(\d+) (?:in the messages|input tokens|tokens from the input)")
@@ -45,13 +47,16 @@ def change_for(objection: Objection, settings: Mapping[str, Any], changes: Chang
     return {name: None}
 
 
+def is_to_the_cap(objection: Objection) -> bool:
+    names_it = _CAP_NAME.search(objection.words) and _BAD_VALUE.search(objection.words)
+    return bool(names_it) or (objection.reason == "too long" and objection.status != 413)
+
+
 def lower_cap(objection: Objection, settings: Mapping[str, Any], least: int | None) -> int | None:
-    """The most that an objection to the cap says would fit, or else half. None: it is no such."""
+    """The most that the objection says would fit, or else half. None: it may go no lower."""
     cap = next((settings[name] for name in _OTHER_CAP if name in settings), 0)
     words = objection.words
-    names_cap = _CAP_NAME.search(words) and _BAD_VALUE.search(words)
-    is_too_long = objection.reason == "too long" and objection.status != 413
-    if least is None or cap <= least or not (names_cap or is_too_long):
+    if least is None or cap <= least:
         return None
     window, prompt, most = (each.search(words) for each in (_WINDOW, _PROMPT, _MOST_WRITTEN))
     said = int(window[1]) - int(prompt[1]) if window and prompt else int(most[1]) if most else cap

@@ -84,6 +84,10 @@ def holds_reasoning(reply: str) -> bool:
     return inside
 
 
+def starts_with_bare_thought(reply: str) -> bool:
+    return bool(_BARE_THOUGHT.match(reply))
+
+
 def closing_after(prompt: str) -> str | None:
     """What closes the reasoning that a chat template opens at the very end of a prompt."""
     tail = f" {prompt[-_LONGEST_OPENING:]}"

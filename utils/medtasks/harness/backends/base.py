@@ -18,7 +18,13 @@ from medtasks.harness.backends.budgets import ALLOWANCE, Budgets, fitted
 from medtasks.harness.backends.continuations import Likelihood, Rule
 from medtasks.harness.conversation import ChatMessage
 from medtasks.harness.fit import replaced, required, takes
-from medtasks.replies.reasoning import OPEN_TAG, closing_after, has_reasoning_tag, holds_reasoning
+from medtasks.replies.reasoning import (
+    OPEN_TAG,
+    closing_after,
+    has_reasoning_tag,
+    holds_reasoning,
+    starts_with_bare_thought,
+)
 from medtasks.settings import Settings, template_arguments
 
 _AUTO_PROBE = 32  # stands for a batch size of "auto"
@@ -155,12 +161,12 @@ class Backend:
                 reasoning if holds_reasoning(reasoning + "</think>") else None
             )
             return reply.with_text(answer.lstrip()).with_details(reasoning=said)
-        if not opens_reasoning(prompt) or has_reasoning_tag(reply):
+        is_capped = reply.details.finish_reason == "length"
+        is_open = opens_reasoning(prompt) or (is_capped and starts_with_bare_thought(reply))
+        if not is_open or has_reasoning_tag(reply):
             return reply
         was_stripped = getattr(self.lm, "think_end_token", None) is not None
-        if reply.details.finish_reason == "length" or not was_stripped:
-            return reply.with_text(OPEN_TAG + reply)
-        return reply
+        return reply.with_text(OPEN_TAG + reply) if is_capped or not was_stripped else reply
 
     def _caching(
         self, final: Callable[[Any, Any], tuple[Any, Any]]
