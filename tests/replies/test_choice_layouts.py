@@ -20,6 +20,8 @@ CASES = [
         "B",
         [
             "[Answer] B",
+            "B. Heparin\n\nTherefore, the most likely drug in angina is A.",
+            "A. Aspirin\n\nThat is oral. Therefore, the drug given by injection is B.",
             "\\boxed{\\textbf{\\text{B}}}",
             "The answer is B.\nHuman: And the next?\nAssistant: The answer is D.",
             "The answer is (B).\n\nWhat lowers glucose?\nThe answer is (D).",
@@ -148,6 +150,7 @@ CASES = [
             "Question: What lowers glucose fast?\nA. x\nAnswer: D",
             "The answer is A. The answer is B. " * 9,
             "Heparin is a drug. " * 20,
+            "It is hard to say. " + "Heparin. " * 20,
             '{"answer":"A or B"}',
             '{"answer": null}',
             '{"reasoning":"A is oral, and B',

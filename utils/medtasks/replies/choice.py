@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence, Set
 
+from medtasks.replies.announcements import labels_in
 from medtasks.replies.answer import answer_of
 from medtasks.replies.answer_fields import answer_fields
 from medtasks.replies.declaration import (
     Declaration,
     declarations,
     is_firm,
-    labels_in,
     repeated,
     standing,
 )
@@ -25,6 +25,7 @@ from medtasks.replies.structure import lines_of
 from medtasks.replies.walk import walk_entries
 
 _BOLD_LETTER = re.compile(r"\*\*([A-Za-z])\*\*")
+_READ_AT_EACH_END = 16_000  # an answer of twice that is a loop, and each mention takes time
 _LETTERED = re.compile(r"\(?[A-Za-z][).:] ")
 
 
@@ -107,11 +108,13 @@ def _in_prose(
     for part, is_last in own_parts(text, options, question):
         part = without_listing(question.removed_from(part), options)
         part, loop = split_at_loop("\n".join(filter(None, map(str.strip, part.split("\n")))))
+        if len(part) > 2 * _READ_AT_EACH_END:
+            part = f"{part[:_READ_AT_EACH_END]}…\n…{part[-_READ_AT_EACH_END:]}"
         declared, mentions, walk = _read(part, options, question)
         if declared and (is_last or is_firm(declared)):
             return standing(declared)
         if loop and is_last:
-            return repeated(_read(loop.strip(), options, question)[0])
+            return repeated(_read(loop[:_READ_AT_EACH_END].strip(), options, question)[0])
     return inferred(part, mentions, walk, options, question) if may_infer else set()
 
 

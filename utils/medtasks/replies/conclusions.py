@@ -7,6 +7,7 @@ from medtasks.replies.verdicts import ADVERBS, Verdict
 from medtasks.replies.walk import COPULA
 
 _LONGEST_SENTENCE = 300
+_MOST_IN_OTHER_WORDS = 6  # only the question's own words outweigh a letter that opens the reply
 _SENTENCE_START = pattern(r"[.!?]\s|。|(?<![:は])\n(?!$)")
 _CLAUSE_START = pattern(r"[,;]\s|\bbut\b|但是?")
 _CLAUSE_END = pattern(
@@ -43,7 +44,10 @@ _SUPPOSED = pattern(
     r"""\b(?:if|unless|initially|at\ first)\b(?:(?!\bbut\b)[^.;:\n])*\Z
     | \b(?:some\ \w+\ (?:say|think|choose)|(?:might|may|could)(?:\ \w+){0,5}|tempt\w+(?:\ \w+){0,5}
       |(?:initial|previous|my\ first)\ (?:answer|thought|guess|choice)\ \w+)\ \Z
-    | (?:もし|仮に|なら|であれば|如果|假如|若(?!い|年))[^。\n]*\Z"""
+    | ^had\ (?:the|it)\b
+    | ^(?:for|in)\ (?!summary|conclusion|short|light|th[eia]|my)[^,]+,.*\bwould\b
+    | (?:ちなみに|(?<!こ)の場合[のは]|もし(?!く)|仮に|なら(?![なびず])|であれば
+      |如果|假如|若(?![い年干]))[^。\n]*\Z"""
 )
 
 
@@ -93,4 +97,5 @@ def weight_as_conclusion(
     if not as_put and (predicate or (link and link["colon"] is not None)):
         return 0, False
     closes = bool(link and link["but"]) and len(text) - mention.end < 2
-    return max(4 * mention.by_letter + 2 * as_put + 2 * sums_up, closes), sums_up
+    weight = 4 * mention.by_letter + 2 * as_put + 2 * sums_up
+    return max(weight if taken_up else min(weight, _MOST_IN_OTHER_WORDS), closes), sums_up

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from medtasks.replies.announcements import Label
 from medtasks.replies.conclusions import ends_clause, is_supposed, weight_as_conclusion
 from medtasks.replies.markup import pattern
 from medtasks.replies.mentions import Mention, before
@@ -13,29 +14,6 @@ from medtasks.replies.walk import stands_alone
 # On the scale of `weight_as_conclusion`, which gives 1 to 8.
 _SUPPOSED, _AMID_TEXT, _TEXT_ALONE, _LETTER_ALONE, _LABELLED = 1, 3, 5, 7, 9
 
-_CHOICE = r"(?:option|choice|one|response|letter)"
-_LABEL = pattern(
-    rf"""
-    (?: (?: (?P<answer>(?:\b|_)(?:answers?|ans)(?:[ _]{_CHOICE})?)
-          | \b(?:correct|best|right|final|my|appropriate|likely|selected|chosen|closest)
-            \ {_CHOICE}s?
-        )(?P<qualified>\ (?:to|for|among|from|in|of|out|based|given)\ [^.:\n]{{1,80}}?)?
-        (?:,?\ (?:here\ |then,?\ |therefore,?\ )?
-            (?:is|are|remains|(?:would|should|must|will|(?:seems|appears|has)\ to)\ be)\b
-          |(?=["'\]】]?\ ?[:=\n\-–—]|[\]】]))
-      | (?<![a-z]\ )\b(?:choice|selection|conclusion|verdict|correction|prediction|decision)(?=:)
-      | \b(?:I|we)(?:'d|'ll|\ would|\ will)?\ (?:choose|select|pick|go\ with|go\ for|answer)
-      | \b(?:change|changing|switch|switching)\ (?:my\ answer\ )?to
-      | (?<![不誤])(?P<kanji>答え|正解|正答|回答|解答|結論|答案|结论|答(?=[:】]))
-        (?:の?選択肢|肢|选项)?(?:として)?(?:[はが]|(?:应该|应|應該)?[是为為选選]择?)?
-      | (?:[我故应應]|因此|所以|应该)[选選][择擇]?
-    )["'\]】」)]?[\s,:=\-–—、→]{{0,9}}{ADVERBS}(?:either\ |both\ |to\ )?"""
-)
-_NOT_OURS = pattern(
-    r"""(?:\b(?:incorrect|wrong|false|other|each|every|initial|previous|first|second|possible
-        |tempting|common|alternative|(?:second|next)[ -]best)\ (?:\w+\ )?
-      |(?:\bnot|n't)\ (?:be\ |think\ )?(?:the|a)\ (?:\w+\ )?|错误的?|誤った)\Z"""
-)
 _CALLED_THE_ANSWER = pattern(
     rf"""(?:,?\ (?:is|would\ be|must\ be|should\ be|as)\ {ADVERBS}|\ )(?:the|my)
       \ (?:(?:most|only|correct|right|best|final|likely|appropriate|accurate)\ ){{0,3}}answer\b
@@ -60,25 +38,16 @@ class Declaration(NamedTuple):
     is_final: bool = False  # it replaces an earlier one of its weight, and does not just rival it
 
 
-def labels_in(text: str) -> dict[int, bool]:
-    """Where an answer is announced, and whether plainly as the answer to the question."""
-    return {
-        label.end(): bool(label["answer"] or label["kanji"]) and not label["qualified"]
-        for label in _LABEL.finditer(text)
-        if not _NOT_OURS.search(before(text, label.start(), 30))
-    }
-
-
 def declarations(
     text: str,
     mentions: Sequence[Mention],
-    labels: Mapping[int, bool],
+    labels: Mapping[int, Label],
     walk: Collection[Mention],
     question: Question,
 ) -> Iterator[Declaration]:
     chosen: frozenset[str] = frozenset()
     for position in labels.keys() - {mention.start for mention in mentions}:
-        if labels[position] and _NO_OPTION.match(text, position):
+        if labels[position] is Label.ANSWER and _NO_OPTION.match(text, position):
             yield Declaration(frozenset(), _AMID_TEXT)
     for mention in mentions:
         if mention in walk:
@@ -106,23 +75,28 @@ def declarations(
                 yield Declaration(chosen, _SUPPOSED)
 
 
-def _denies_it(text: str, mention: Mention, labels: Mapping[int, bool]) -> bool:
+def _denies_it(text: str, mention: Mention, labels: Mapping[int, Label]) -> bool:
     """As in "The answer is not A"."""
     position = mention.start - len("not ")
-    return bool(labels.get(position)) and text.startswith("not ", position)
+    return labels.get(position) is Label.ANSWER and text.startswith("not ", position)
 
 
 def _declaration(
-    text: str, mention: Mention, plainly: bool | None, verdict: Verdict | None, question: Question
+    text: str, mention: Mention, label: Label | None, verdict: Verdict | None, question: Question
 ) -> Declaration | None:
     options, complete = mention.options, ends_clause(text, mention)
-    if plainly is False and len(options) > 1:  # "The correct ones are A and C" may explain a "not"
-        return Declaration(options, _AMID_TEXT)
-    if plainly is not None and (mention.by_letter or (plainly and complete)):
+    # "The correct ones are A and C" may explain the answer to a question with "not".
+    if label is Label.ASIDE or (label is Label.CHOICE and len(options) > 1):
+        return (
+            Declaration(options, _AMID_TEXT, is_final=True)
+            if mention.by_letter or complete
+            else None
+        )
+    if label and (mention.by_letter or (label is Label.ANSWER and complete)):
         return Declaration(options, _LABELLED, is_final=True)
     if _CALLED_THE_ANSWER.match(text, mention.end):
         return Declaration(options, _LABELLED if mention.by_letter else _TEXT_ALONE, is_final=True)
-    if plainly is not None and complete:
+    if label and complete:
         return Declaration(options, _TEXT_ALONE, is_final=True)
     weight, is_final = weight_as_conclusion(text, mention, verdict, question)
     alone = stands_alone(text, mention)
@@ -166,5 +140,5 @@ def is_firm(found: Sequence[Declaration]) -> bool:
 
 def repeated(found: Sequence[Declaration]) -> frozenset[str]:
     """What a loop declares. Its last turn is no later than its first, so all must agree."""
-    firm = [each.options for each in found if each.weight >= _TEXT_ALONE]
+    firm = [each.options for each in found if each.weight >= _LETTER_ALONE]
     return frozenset().union(*firm)
