@@ -5,6 +5,9 @@ import pytest
 from medtasks.replies.choice import read_polarity
 
 CASES = [
+    ("Is the margin well-defined?", "yes", ["The margin is well-defined."]),
+    ("Is the cyst homogenous?", "yes", ["The cyst is homogeneous."]),
+    ("Is there a risk of rupture?", "no", ["There is no risk of rupture."]),
     (
         "Is there an acute infarction?",
         "no",

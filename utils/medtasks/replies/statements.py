@@ -34,7 +34,7 @@ _CLAUSE_END = pattern(
 _UNSURE = pattern(
     r"""\?|\b(?:may|might|could|would|possibl[ey]|possibility|if|whether|unclear|uncertain|difficult
     |typically|usually|generally|often|refers|means|appears\ as
-    |defined|determin\w+|exclu\w+|rul\w+\ out|confirm
+    |defined\ as|determin\w+|exclu\w+|rul\w+\ out|confirm
     |assess\w*|evaluat\w+|investigat\w+|examined|aim\w*|look\ for|question|suspected|history|risk
     |enough|sufficient|information|change[ds]?\ in|longer)\b
     |かどうか|かもしれ|可能性|否定でき|是否|可能|排除"""
@@ -75,7 +75,9 @@ _WORD = re.compile(r"[a-z]+|\d+(?:\.\d+)?|[\u30a1-\u30ff]+|[\u4e00-\u9fff]")
 _WELL = {"normal": True, "healthy": True, "unremarkable": True, "normally": True}
 _WELL |= dict.fromkeys(("abnormal", "abnormality", "abnormalities", "unhealthy"), False)
 _OPPOSING_PREFIX = re.compile(r"^(?:un|non|ir|in|a)")
-_ENDING = re.compile(r"(?<=...)(?:ies|(?<=a)(?:ces|x)|ement|ations?|ions?|ing|ed|es|ly|[sey])$")
+_ENDING = re.compile(
+    r"(?<=...)(?:ies|(?<=a)(?:ces|x)|ement|e?ous|ations?|ions?|ing|ed|es|ly|[sey])$"
+)
 _MOST_OTHER_WORDS = 2
 
 
@@ -122,7 +124,7 @@ def _denials(clause: str, stems: list[str], asking: str) -> int | None:
     for word in words:
         if word.stem in stems:
             shared.setdefault(word.stem, word)
-    if not shared or _UNSURE.search(clause):
+    if not shared or any(word == "?" or word not in asking for word in _UNSURE.findall(clause)):
         return None
     end = max(word.end for word in shared.values())
     is_absent = bool(_NOT_THERE.match(clause, end))
