@@ -167,6 +167,8 @@ def test_a_released_run_that_was_cut_off_is_kept_off_cards_too(medtasks, tmp_pat
     old = edited_copy(folder, tmp_path / "old", as_released)
     status, _, errors = medtasks("card", old, "--readme", tmp_path / "README.md")
     assert (bool(status), "2 of 2 replies" in errors) == (True, True)
+    medtasks("card", old, "--readme", tmp_path / "README.md", "--force")
+    assert "thinking" in (tmp_path / "README.md").read_text()
 
 
 def test_a_long_report_is_counted_apart_but_a_choice_that_never_came_is_cut_off(server):

@@ -8,7 +8,7 @@ from medtasks.completion import details_of
 from medtasks.data.source import Item
 from medtasks.marks import Record
 from medtasks.replies.answer import answer_of
-from medtasks.replies.reasoning import is_still_reasoning
+from medtasks.replies.reasoning import holds_reasoning, is_still_reasoning
 from medtasks.task_spec import TaskSpec, invalid_share
 
 
@@ -44,13 +44,15 @@ def counted(endings: Iterable[Ending | None]) -> dict[str, int]:
 
 
 def counted_in(spec: TaskSpec, pairs: Iterable[tuple[Item, Response]]) -> dict[str, int]:
-    """For replies that came without a record of their endings."""
-    return counted(
-        ending_of(spec, item, reply)
+    """For replies that came without a record. A model may also have reasoned out of sight."""
+    replies = [
+        (item, reply)
         for item, response in pairs
         for reply in ([response] if isinstance(response, str) else response)
         if isinstance(reply, str)
-    )
+    ]
+    thinking = {"thinking": True} if any(holds_reasoning(reply) for _, reply in replies) else {}
+    return counted(ending_of(spec, item, reply) for item, reply in replies) | thinking
 
 
 def ending_warnings(task: str, record: Record) -> list[str]:

@@ -155,8 +155,10 @@ class ModelRuns:
         self.results = list(newest.values())  # the newest run's first
 
     @property
-    def thinks(self) -> bool:
-        return any(result.thinks for result in self.results)
+    def thinks(self) -> bool | None:
+        """None where no record says."""
+        said = {part.record.get("thinking") for result in self.results for part in result.parts}
+        return True if True in said else False if False in said else None
 
     def named(self, name: str) -> list[Result]:
         return [result for result in self.results if result.name == name]
@@ -167,7 +169,7 @@ def distinct_names(models: Sequence[ModelRuns]) -> list[str]:
     ways = {(model.name, model.thinks) for model in models}
     names = [
         f"{model.name} ({'thinking' if model.thinks else 'no thinking'})"
-        if (model.name, not model.thinks) in ways
+        if {(model.name, True), (model.name, False)} <= ways and model.thinks is not None
         else model.name
         for model in models
     ]
