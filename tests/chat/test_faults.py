@@ -1,6 +1,7 @@
 """Forty questions, answered rightly but for one kind of fault."""
 
 import asyncio
+import gc
 import logging
 import random
 import shutil
@@ -12,6 +13,7 @@ from itertools import count
 
 import pytest
 from anyio.from_thread import start_blocking_portal
+from tqdm.asyncio import tqdm_asyncio
 
 from medtasks import MedtasksError
 from medtasks.chat.outcomes import PassingFaultError, Response, outcome_of
@@ -267,10 +269,29 @@ def test_no_key_is_logged_raised_or_saved(
         run(tasks, include=[local_gsm8k(tmp_path)], output=tmp_path / "out", **options)
     except MedtasksError as stopped:
         failure = "".join(traceback.format_exception(stopped))
+    gc.collect()  # asyncio logs an abandoned request's error when it is collected
     saved = [path.read_text(encoding="utf-8") for path in tmp_path.glob("out/*/*")]
     assert ("status 500" in failure, bool(saved)) == (not recovers, recovers)
     assert "No upstream for (hidden)" in caplog.text
     assert KEY not in "".join([caplog.text, failure, *saved])
+
+
+def test_requests_that_fail_together_show_no_key_after_the_run(server, monkeypatch, caplog):
+    gather = tqdm_asyncio.gather
+
+    async def all_at_once(*tasks, **options):
+        await asyncio.wait(tasks)
+        return await gather(*tasks, **options)
+
+    monkeypatch.setattr(tqdm_asyncio, "gather", all_at_once)
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    server.answer = lambda request: error(500, "No upstream")
+    with pytest.raises(MedtasksError, match="status 500"):
+        run("jmedbench_nrner", **server.completions(num_concurrent=8, max_retries=1))
+    logging.getLogger("asyncio").error("Another program's error", exc_info=ValueError())
+    gc.collect()
+    assert "Another program's error" in caplog.text
+    assert KEY not in caplog.text
 
 
 def test_a_completions_api_that_aborts_is_asked_again(server, concurrency, monkeypatch):

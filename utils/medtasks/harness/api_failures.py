@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from json import JSONDecodeError
+from traceback import walk_tb
 from typing import Any
 
 import aiohttp
@@ -55,6 +56,8 @@ def discreet_log(secrets: Secrets) -> Iterator[None]:
         record.msg, record.args = secrets.out_of_error(record.getMessage()), None
         return True
 
+    # Never removed: asyncio logs an abandoned request when it is collected, even after the run.
+    logging.getLogger("asyncio").addFilter(_is_not_abandoned_request)
     loggers = list(map(logging.getLogger, _LOGGERS))
     for logger in loggers:
         logger.addFilter(redact)
@@ -63,3 +66,9 @@ def discreet_log(secrets: Secrets) -> Iterator[None]:
     finally:
         for logger in loggers:
             logger.removeFilter(redact)
+
+
+def _is_not_abandoned_request(record: logging.LogRecord) -> bool:
+    """The client has logged such a failure already, where the key was taken out."""
+    frames = walk_tb(record.exc_info[2] if record.exc_info else None)
+    return all(frame.f_globals.get("__name__") not in _LOGGERS for frame, _ in frames)
