@@ -1,5 +1,6 @@
 """A model's reply as text, with what its back end told of it."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 from pydantic import BaseModel
@@ -50,6 +51,10 @@ class Completion(str):
 def details_of(reply: object) -> Details:
     """Nothing is known of a reply that was made elsewhere."""
     return reply.details if isinstance(reply, Completion) else _UNKNOWN
+
+
+def changed_fields(replies: Iterable[Details]) -> dict[str, str | None]:
+    return {name: sent for details in replies for name, sent in details.changed_fields.items()}
 
 
 def well_formed(text: str) -> str:

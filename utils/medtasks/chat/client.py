@@ -161,10 +161,9 @@ class ChatClient:
         for name, sent in changes.items():
             warn_once(f"{self._service.title} {fields.describe(name, sent)}.")
         reasoning = reply.details.reasoning and self._secrets.out_of_reply(reply.details.reasoning)
-        details = reply.details.model_copy(
-            update={"changed_fields": changes, "reasoning": reasoning, "lowered_cap": lowered}
+        return reply.with_text(self._secrets.out_of_reply(reply)).with_details(
+            changed_fields=changes, reasoning=reasoning, lowered_cap=lowered
         )
-        return Completion(self._secrets.out_of_reply(reply), details)
 
     def _rejected(self, objection: Objection) -> Completion:
         details = Details(

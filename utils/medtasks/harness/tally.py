@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from medtasks.completion import Details, Usage
+from medtasks.completion import Details, Usage, changed_fields
 from medtasks.errors import first_few
 
 
@@ -18,7 +18,7 @@ def tally(answered: Sequence[Answered]) -> dict[str, Any]:
     """Kept replies count as new ones do, so that a resumed run has the record of a whole one."""
     rejected = {item: details.rejected for item, details in answered if details.rejected}
     replies = [details for _, details in answered if not details.rejected]
-    changed = {name: sent for details in replies for name, sent in details.changed_fields.items()}
+    changed = changed_fields(replies)
     tokens = {
         name: _total(getattr(details.usage, name) for details in replies)
         for name in Usage.model_fields

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from medtasks.benchmark import Judging
-from medtasks.completion import details_of
+from medtasks.completion import changed_fields, details_of
 from medtasks.data.source import Item
 from medtasks.data.wording import Wording
 from medtasks.errors import first_few
@@ -33,6 +33,6 @@ def grade(
             f"rejected their prompts (items {first_few(failed)}). Those items count as wrong, and "
             "in judge_failure_rate; a more capable judge would give fewer."
         )
-    changed = {name: sent for text in texts for name, sent in text.details.changed_fields.items()}
+    changed = changed_fields(text.details for text in texts)
     record = {"judge_failures": len(failed), "judge_changed_fields": changed or None}
     return Verdicts(dict.fromkeys(prompts) | unanswered | graded, record)

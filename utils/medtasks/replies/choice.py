@@ -78,14 +78,14 @@ def _quoted_whole(answer: str, options: Mapping[str, str]) -> Set[str]:
     """The options that the answer equals, with or without their letter."""
     answer = re.sub(r"(?i)^(?:final )?answer: ?", "", answer)
     whole = comparable(answer)
+    if len(whole) == 1 and whole.upper() in options:
+        return {whole.upper()}
     same = [
         key
         for key, text in options.items()
         if text
         and comparable(text) in (whole, re.sub(rf"^\(?{re.escape(key.lower())}[).:]", "", whole))
     ]
-    if len(whole) == 1 and whole.upper() in options:
-        return {whole.upper()}
     # Options may differ in case alone, as genotypes do.
     return set([key for key in same if options[key] == answer.rstrip(".。")] or same)
 

@@ -11,7 +11,7 @@ Entity = tuple[str, ...]
 
 _OUTER_PUNCTUATION = " \t\"'「」『』。."
 _OPENING_CONJUNCTION = re.compile(r"^(?:and\s|および|及び|ならびに|並びに|そして)")
-_CONJUNCTION = re.compile(r"\sand\s|および|及び|ならびに|並びに|そして")
+_CONJUNCTION = r"\sand\s|および|及び|ならびに|並びに|そして"
 _MAYBE_CONJUNCTION = re.compile(r"[とや・/]|\s\|\s")
 _BETWEEN_QUOTES = re.compile(r"(?<=[」』])[とや・/\s]{0,3}(?=[「『])")
 _CLOSES_GLOSS = re.compile(r"[)\]】][\s\"'」』.]*$")
@@ -124,7 +124,7 @@ class Passage:
         name = self._without_gloss(text)
         if self.is_whole(name):
             return [name]
-        cuts = outside_brackets(text, _CONJUNCTION.pattern)[:1]
+        cuts = outside_brackets(text, _CONJUNCTION)[:1]
         parts = [text[: cuts[0].start()], text[cuts[0].end() :]] if cuts else []
         if any(map(self.holds, bare := [self._without_gloss(part) for part in parts])):
             return bare

@@ -24,11 +24,10 @@ _REMARK = pattern(
 )
 _ASIDE = pattern(r"はい|いいえ|\([^()]{8,}\)")
 _QUOTED = re.compile(r"「([^「」]{1,200})」|『([^『』]{1,200})』|\"([^\"]{1,200})\"")
-_LEAD_IN = pattern(
-    r""".{0,120}?(?:(?:もの|表現|用語|所見|症状|[名値]|答え|回答|結果)|KIND)\w{0,3}?(?:として[はも]?|に?は)、?
+_LEAD_IN = r"""
+    .{0,120}?(?:(?:もの|表現|用語|所見|症状|[名値]|答え|回答|結果)|KIND)\w{0,3}?(?:として[はも]?|に?は)、?
     | .{0,30}?(?:段落|文章|文|レポート|報告|記録|患者)(?:[にで]は|から|において)、? | また、?
     | .{0,200}?\b(?:is|are|includes?|mentions?|contains?|found|identified)\b:?"""
-)
 _ENDING = pattern(
     r"""(?:など)?(?:の\d{1,2}[つ個点種]\w?)?(?:です|である|でした|[とに]なります
     |[がもを](?:挙げられ|含まれ|認め|あり|見られ|みられ|該当|記載|抽出|確認|言及)\w{0,6}(?:ます|ました))\W{0,3}$"""
@@ -63,7 +62,7 @@ def listed_in(sentence: str, kind: str) -> str:
         unquoted != sentence or _is_about_the_task(sentence, kind)
     ):
         return ""
-    lead_in = pattern(_LEAD_IN.pattern.replace("KIND", re.escape(kind) or "(?!)")).match(sentence)
+    lead_in = pattern(_LEAD_IN.replace("KIND", re.escape(kind) or "(?!)")).match(sentence)
     rest = sentence[lead_in.end() :] if lead_in else sentence
     quoted = [
         name
