@@ -16,12 +16,12 @@ import torch
 from lm_eval.models.huggingface import HFLM
 from tabulate import tabulate
 
+from medtasks.contamination.findings import Subject, examine, subjects
+from medtasks.contamination.order import SHARD
+from medtasks.contamination.outcome import Effort
+from medtasks.contamination.published import Published
 from medtasks.harness.probe import Probe
 from medtasks.metrics.resampling import LEVEL
-from medtasks.runs.contamination.findings import Subject, examine, subjects
-from medtasks.runs.contamination.order import SHARD
-from medtasks.runs.contamination.outcome import Effort
-from medtasks.runs.contamination.published import Published
 
 TASK = "clinicbench_pharmacology_qa"
 ORDER_TESTS = ("item-order", "option-order")

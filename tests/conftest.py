@@ -25,7 +25,7 @@ def clean_environment(monkeypatch, tmp_path):
     monkeypatch.setenv("MEDTASKS_JUDGE_CACHE", str(tmp_path / "verdicts"))
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")  # for tests that name no data root
     monkeypatch.delenv("OPENAI_API_KEY", raising=False)
-    monkeypatch.setattr("medtasks.harness.keeping.rescue.user_cache_path", tmp_path.joinpath)
+    monkeypatch.setattr("medtasks.harness.bridge.keeping.rescue.user_cache_path", tmp_path.joinpath)
 
 
 @pytest.fixture(autouse=True)

@@ -7,7 +7,7 @@ from medtasks.errors import MedtasksError
 from medtasks.summaries import TaskResult
 from medtasks.task_spec import TaskSpec
 
-from .common import ClinicHooks, Constant
+from .answers.common import ClinicHooks, Constant
 
 WHY_NONE_IS_PUBLISHED = (
     "No published figure has been confirmed, and the paper's prompts and parsers are unreleased, "

@@ -4,7 +4,7 @@ from medtasks.benchmark import Hooks, Response
 from medtasks.choices import Choosing, position_of
 from medtasks.data.source import Item
 
-from .single_answers import Letter
+from .answers.single import Letter
 
 
 class Lettered(Choosing):

@@ -1,11 +1,11 @@
 """ClinicBench: which rules apply to which data set."""
 
-from .common import ClinicHooks
-from .lists import Drugs, Hallmarks, ListedEntities, TaggedEntities
-from .pharmacology import OpenCompass, Pharmacology
-from .rouge import Summary
+from .answers.common import ClinicHooks
+from .answers.lists import Drugs, Hallmarks, ListedEntities, TaggedEntities
+from .answers.pharmacology import OpenCompass, Pharmacology
+from .answers.rouge import Summary
+from .answers.single import Association, Letter, Relation, YesNo, YesNoMaybe
 from .sets import DATA_SETS
-from .single_answers import Association, Letter, Relation, YesNo, YesNoMaybe
 
 _BY_KIND: dict[str, type[ClinicHooks]] = {
     "letter": Letter,

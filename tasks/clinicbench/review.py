@@ -8,10 +8,10 @@ from medtasks.data.source import Item
 from medtasks.reviews import Answer, Entities, Review, marked_sets
 from medtasks.task_spec import TaskSpec
 
+from .answers.lists import Drugs, ListAnswer, ListedEntities, TaggedEntities
+from .answers.single import SingleAnswer
 from .baselines import best_constants
 from .family import SLICE
-from .lists import Drugs, ListAnswer, ListedEntities, TaggedEntities
-from .single_answers import SingleAnswer
 
 _CHOICES = {"yes_no": 2, "yes_no_maybe": 3}
 

@@ -6,10 +6,11 @@ from functools import partial
 from pathlib import Path
 
 from . import sources
-from .choice_rows import MedQa, Referral, read_medmcqa, read_mmlu, read_pharmacology
-from .document_rows import Discharge, Stay, read_records
-from .iob_rows import read_iob, read_iob_as_lists
-from .label_rows import (
+from .readers.choices import MedQa, Referral, read_medmcqa, read_mmlu, read_pharmacology
+from .readers.common import Reading, read_items
+from .readers.documents import Discharge, Stay, read_records
+from .readers.iob import read_iob, read_iob_as_lists
+from .readers.labelled import (
     CancerAbstract,
     DrugInteraction,
     DrugPair,
@@ -17,8 +18,7 @@ from .label_rows import (
     read_gad,
     read_pubmedqa,
 )
-from .radiology_rows import read_iu_xray, read_mimic_cxr
-from .reading import Reading, read_items
+from .readers.radiology import read_iu_xray, read_mimic_cxr
 from .sources import ClinicSource
 
 # Each scenario's tasks, and each task's data sets.

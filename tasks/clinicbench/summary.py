@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from medtasks.summaries import Cell, Table, TaskResult, titled
 
+from .answers.common import Constant
 from .baselines import WHY_NONE_IS_PUBLISHED, best_constants_of
-from .common import Constant
 from .family import SLICE
 from .sets import DATA_SETS, SCENARIOS
 

@@ -49,5 +49,5 @@ def _catalogue():
 @pytest.fixture(autouse=True)
 def one_catalogue(monkeypatch, _catalogue):
     """Every command would read the pack's hundreds of files again."""
-    for module in ("compare", "report.page", "publish.card", "publish.export"):
-        monkeypatch.setattr(f"medtasks.runs.{module}.Catalogue", lambda: _catalogue)
+    for module in ("analysis.compare", "report.page", "publish.card", "publish.export"):
+        monkeypatch.setattr(f"medtasks.{module}.Catalogue", lambda: _catalogue)

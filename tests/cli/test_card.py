@@ -4,7 +4,7 @@ from huggingface_hub import ModelCard
 from hypothesis import given
 from hypothesis import strategies as st
 
-from medtasks.runs.publish.card_text import with_results
+from medtasks.publish.card_text import with_results
 from tests.support.saved_runs import KEY, edited_copy, results_of, saved_run, strict_json
 
 CARD = """\

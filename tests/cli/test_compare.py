@@ -4,8 +4,8 @@ import shutil
 import pytest
 from sacrebleu import BLEU
 
+from medtasks.analysis.measures import Scored, paired_difference
 from medtasks.harness.catalogue import Catalogue
-from medtasks.runs.measures import Scored, paired_difference
 from medtasks.runs.model_runs import ModelRuns
 from tests.support.saved_runs import KEY, edited_copy, own_data, saved_run, strict_json
 from tests.support.shared import read_jsonl, write_jsonl

@@ -11,10 +11,10 @@ import torch
 from lm_eval.api.model import LM
 from lm_eval.models.huggingface import HFLM
 
+from medtasks.contamination.findings import Subject, examine, subjects
+from medtasks.contamination.outcome import Effort
+from medtasks.contamination.published import Published
 from medtasks.harness.probe import Probe
-from medtasks.runs.contamination.findings import Subject, examine, subjects
-from medtasks.runs.contamination.outcome import Effort
-from medtasks.runs.contamination.published import Published
 from scripts.contamination_trial import ORDER_TESTS, TASK, fine_tune, in_a_new_order
 from tests.support.harness import SAMPLE
 from tests.support.shared import shared

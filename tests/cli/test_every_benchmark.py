@@ -8,8 +8,8 @@ import pytest
 
 from medtasks import tasks_path
 from medtasks.harness.catalogue import Catalogue
+from medtasks.report.marking import marked_entities
 from medtasks.reviews import Answer, plots_of, review_of
-from medtasks.runs.report.marking import marked_entities
 from medtasks.settings import Settings
 from medtasks.task_data import TaskData
 from tests.support.harness import SAMPLE, run

@@ -4,9 +4,9 @@ import shutil
 
 import pytest
 
+from medtasks.report.axes import Axis
+from medtasks.report.marking import marked_entities
 from medtasks.reviews import Entities
-from medtasks.runs.report.axes import Axis
-from medtasks.runs.report.marking import marked_entities
 from tests.cli.conftest import HOSTILE
 from tests.support.browser import chromium, opened
 from tests.support.saved_runs import KEY, edited_copy, results_path, saved_run

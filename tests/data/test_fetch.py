@@ -12,7 +12,7 @@ import pytest
 from medtasks import tasks_path
 from medtasks.data.fetch.manifest import manifest_of
 from medtasks.data.folder import DataFolder
-from medtasks.runs.data_check import specs_by_benchmark
+from medtasks.inventory.check import specs_by_benchmark
 from tests.support import upstream
 from tests.support.harness import SAMPLE
 from tests.support.hosts import picture, stall_after, zipped
@@ -28,7 +28,7 @@ def specs():
 def fetch(hosts, medtasks, tmp_path, monkeypatch, specs):
     # Reading all the YAML takes longer than these downloads.
     monkeypatch.setattr(
-        "medtasks.runs.data_fetch.specs_by_benchmark", lambda names: {n: specs[n] for n in names}
+        "medtasks.inventory.fetch.specs_by_benchmark", lambda names: {n: specs[n] for n in names}
     )
 
     def run(benchmark):

@@ -9,8 +9,8 @@ import transformers
 from lm_eval.models.hf_vlms import HFMultimodalLM
 from lm_eval.models.huggingface import HFLM
 
-from medtasks.harness.backends.image_features import ImageFeatures
-from medtasks.harness.backends.prefix_cache import PrefixCache
+from medtasks.harness.bridge.backends.image_features import ImageFeatures
+from medtasks.harness.bridge.backends.prefix_cache import PrefixCache
 from tests.support.cases import case, data_root
 from tests.support.harness import local_gsm8k, run
 

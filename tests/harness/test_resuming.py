@@ -11,7 +11,7 @@ import torch
 from lm_eval.models.huggingface import HFLM
 
 from medtasks import MedtasksError
-from medtasks.harness.keeping.journal import Journal
+from medtasks.harness.bridge.keeping.journal import Journal
 from tests.support.harness import SAMPLE, local_gsm8k, record, replies, run
 from tests.support.saved_runs import results_of
 from tests.support.shared import REPOSITORY

@@ -170,7 +170,7 @@ def test_the_verdict_is_read_with_care_and_as_opencompass_reads_it(server, judge
     ],
 )
 def test_verdicts(verdict, careful, opencompass):
-    judging = module("pharmacology").OpenCompassJudge("acc")
+    judging = module("answers.pharmacology").OpenCompassJudge("acc")
     assert judging.read(verdict) is careful
     assert judging.score({"verdict": verdict}, careful, {"acc": 1})["acc_authors"] == opencompass
 

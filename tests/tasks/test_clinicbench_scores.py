@@ -243,4 +243,4 @@ def test_the_authors_rouge_is_the_notes_formula(reply, key):
         above = row
     precision, recall = above[-1] / len(first), above[-1] / len(second)
     expected = above[-1] and 2.44 * precision * recall / (recall + 1.44 * precision)
-    assert module("rouge").authors_rouge_l(reply, key) == pytest.approx(expected)
+    assert module("answers.rouge").authors_rouge_l(reply, key) == pytest.approx(expected)

@@ -57,7 +57,7 @@ def test_the_key_scores_one_on_all_17_and_no_mean_mixes_metrics(server, catalogu
     assert [name for name in records if "split" in records[name]] == ["medmcqa", "mimic_cxr", "gad"]
     assert [name for name in records if "file_format" in records[name]] == ["referral_qa"]
     withheld = {records[name]["best_constant"]["rougeL"]["reply"] for name in [*CREDENTIALED][1:]}
-    assert withheld == {module("rouge").WITHHELD}
+    assert withheld == {module("answers.rouge").WITHHELD}
 
 
 @pytest.mark.parametrize("name", [*CREDENTIALED.values(), "mimic-cxr/files/p99/p9902/s2.txt"])

@@ -8,7 +8,7 @@ import pytest
 from lm_eval.models.hf_vlms import HFMultimodalLM
 
 from medtasks import MedtasksError
-from medtasks.harness.backends.transformers_vision import TransformersVisionBackend
+from medtasks.harness.bridge.backends.transformers_vision import TransformersVisionBackend
 from tests.support.cases import case, data_root, transcript
 from tests.support.harness import SAMPLE, record, run
 from tests.support.plain_pass import Plain

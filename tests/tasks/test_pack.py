@@ -18,6 +18,7 @@ from tests.support.harness import record, run
 from tests.support.shared import REPOSITORY, shared_json
 
 YAML_FILES = sorted(tasks_path().glob("**/*.yaml"))
+BENCHMARKS = sorted(path.parent.name for path in tasks_path().glob("*/hooks.py"))
 
 LOWER_IS_BETTER = re.compile("_rate|confusion|disagreement|nmse|_length|_noise|position_")
 
@@ -44,15 +45,21 @@ def test_the_harness_indexes_and_builds_the_file(manager, catalogue, path):
     assert all(len(task.eval_docs) >= 2 for task in leaves.values())
 
 
+@pytest.mark.parametrize("benchmark", BENCHMARKS)
+def test_a_benchmarks_folder_can_be_read_at_a_glance(benchmark):
+    entries = [path for path in (tasks_path() / benchmark).iterdir() if path.name != "__pycache__"]
+    assert len(entries) <= 30
+
+
 def test_generated_yaml_is_fresh(tmp_path):
     assert stale_files(tasks_path()) == [], "run `make yaml`"
     copy = shutil.copytree(tasks_path(), tmp_path / "tasks")
-    (copy / "asclepius" / "asclepius_mc.yaml").write_text("task: edited")
-    assert stale_files(copy) == [copy / "asclepius" / "asclepius_mc.yaml"]
+    (copy / "asclepius/generated/asclepius_mc.yaml").write_text("task: edited")
+    assert stale_files(copy) == [copy / "asclepius/generated/asclepius_mc.yaml"]
 
 
 @pytest.mark.parametrize("shots", [0, 3])
-@pytest.mark.parametrize("benchmark", sorted({path.parent.name for path in YAML_FILES}))
+@pytest.mark.parametrize("benchmark", BENCHMARKS)
 def test_every_task_runs_on_the_sample_marked_and_with_standard_errors(
     llava, judge, catalogue, benchmark, shots
 ):

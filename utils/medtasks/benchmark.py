@@ -99,6 +99,10 @@ class Hooks(ABC):
         """What the record should say of the scorer. Fails, before any request, if it cannot run."""
         return {}
 
+    def data_record(self, items: Sequence[Item]) -> dict[str, Any]:
+        """What the record should say of these items. `confidential` keeps their text unshown."""
+        return {}
+
     def includes(self, item: Item) -> bool:
         """Whether a row of the source belongs to this task."""
         return True
@@ -106,6 +110,10 @@ class Hooks(ABC):
     def unit(self, item: Item) -> str:
         """The id of the items that belong together, which a subset keeps or drops as one."""
         return str(item["id"])
+
+    def ties(self, item: Item) -> list[str]:
+        """Items that share any of these names are one independent unit, in every interval."""
+        return [f"{self.dataset_name} {self.unit(item)}"]
 
     def flaw(self, item: Item) -> str | None:
         """What makes an item unanswerable or doubtful, although it is kept and scored."""

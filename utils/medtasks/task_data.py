@@ -66,7 +66,7 @@ class TaskData:
     def keep(self, items: list[Item]) -> None:
         """Go on with only these items, and record that."""
         self.items = items
-        self.record["items"] = len(items)
+        self.record |= {"items": len(items), **self._spec.hooks.data_record(items)}
         if len(items) < len(self._all_items):
             self.record["items_left_out"] = len(self._all_items) - len(items)
             self._trust_at_most("partial")

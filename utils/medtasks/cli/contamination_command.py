@@ -16,7 +16,7 @@ from medtasks.cli import printing
 from medtasks.cli.options import data_dir_option, json_option
 
 if TYPE_CHECKING:
-    from medtasks.runs.contamination.findings import Finding
+    from medtasks.contamination.findings import Finding
 
 _POSITIVE = click.IntRange(min=1)
 
@@ -54,9 +54,9 @@ def contamination(
     **effort: int,
 ) -> None:
     """Test whether a model has seen the tasks' items."""
+    from medtasks.contamination.findings import EFFECTS, LIMITS, examine, subjects
+    from medtasks.contamination.outcome import Effort
     from medtasks.harness.probe import probe
-    from medtasks.runs.contamination.findings import EFFECTS, LIMITS, examine, subjects
-    from medtasks.runs.contamination.outcome import Effort
 
     examined = subjects([name.strip() for name in tasks.split(",")], data_dir)
     with (

@@ -14,8 +14,8 @@ from medtasks.cli.options import data_dir_option, json_option
 from medtasks.errors import BadDataError
 
 if TYPE_CHECKING:
-    from medtasks.runs.data_check import Findings
-    from medtasks.runs.data_fetch import Fetched
+    from medtasks.inventory.check import Findings
+    from medtasks.inventory.fetch import Fetched
 
 
 @click.group()
@@ -29,7 +29,7 @@ def data() -> None:
 @json_option
 def fetch(benchmarks: Sequence[str], data_dir: Path | None, as_json: bool) -> None:
     """Download all public data, and again any download that has been damaged."""
-    from medtasks.runs.data_fetch import fetch_data
+    from medtasks.inventory.fetch import fetch_data
 
     results = fetch_data(benchmarks, data_dir)
     _print_then_fail(results, _fetched_text(results), as_json)
@@ -41,7 +41,7 @@ def fetch(benchmarks: Sequence[str], data_dir: Path | None, as_json: bool) -> No
 @json_option
 def check(benchmarks: Sequence[str], data_dir: Path | None, as_json: bool) -> None:
     """Validate every row and image."""
-    from medtasks.runs.data_check import check_data
+    from medtasks.inventory.check import check_data
 
     findings = check_data(benchmarks, data_dir)
     _print_then_fail(findings, _findings_text(findings), as_json)

@@ -46,7 +46,7 @@ def path(sample: bool, as_json: bool) -> None:
 @json_option
 def list_command(data_dir: Path | None, as_json: bool) -> None:
     """List the tasks, what each needs, and whether its data is here."""
-    from medtasks.runs.inventory import list_tasks
+    from medtasks.inventory.listing import list_tasks
 
     listings = list_tasks(data_dir)
     if as_json:
@@ -77,10 +77,10 @@ def score(
     as_json: bool,
 ) -> None:
     """Score a finished RUN again, or a file of predictions, with no model."""
+    from medtasks.analysis.summary import summarise_scores
     from medtasks.runs.predictions import score_predictions
     from medtasks.runs.rescore import score_run
     from medtasks.runs.scores import as_results, reply_warnings
-    from medtasks.runs.summary import summarise_scores
     from medtasks.summaries import as_document
 
     if run and not (task or predictions or allow_missing):
@@ -107,7 +107,7 @@ def score(
 @json_option
 def summary(run: Path, form: str, as_json: bool) -> None:
     """Print each paper's own tables for a finished RUN."""
-    from medtasks.runs.summary import summarise
+    from medtasks.analysis.summary import summarise
 
     click.echo(FORMATS["json" if as_json else form](summarise(run)))
 

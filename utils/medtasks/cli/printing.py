@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from tabulate import tabulate
 
 if TYPE_CHECKING:
-    from medtasks.runs.compare import Comparison, Row
-    from medtasks.runs.inventory import Listing
+    from medtasks.analysis.compare import Comparison, Row
+    from medtasks.inventory.listing import Listing
     from medtasks.runs.scores import Estimate, Score
 
 

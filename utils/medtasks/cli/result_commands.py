@@ -42,7 +42,7 @@ def compare(
     as_json: bool,
 ) -> None:
     """Test whether two models differ, task by task."""
-    from medtasks.runs.compare import compare as compare_runs
+    from medtasks.analysis.compare import compare as compare_runs
 
     comparison = compare_runs([run_a, run_b], metrics, data_dir, force=force)
     for warning in comparison.warnings:
@@ -76,7 +76,7 @@ def report(
     as_json: bool,
 ) -> None:
     """Write one self-contained HTML page about one or more runs."""
-    from medtasks.runs.report.page import Options, write_report
+    from medtasks.report.page import Options, write_report
 
     if output.suffix.lower() not in (".html", ".htm"):  # as when a RUN follows a bare -o
         raise click.UsageError(f"{output} is no name for a page: end it in .html.")
@@ -106,7 +106,7 @@ def card(
     as_json: bool,
 ) -> None:
     """Merge a run's scores into a model card's metadata. Nothing is uploaded."""
-    from medtasks.runs.publish.card import update_card
+    from medtasks.publish.card import update_card
 
     update = update_card(run, readme, name=name, metrics=metrics, dry_run=dry_run, force=force)
     if as_json:
@@ -153,8 +153,8 @@ def export(
     as_json: bool,
 ) -> None:
     """Write a run for a leaderboard, for the authors' scorers and as CSV."""
-    from medtasks.runs.publish.export import export as export_run
-    from medtasks.runs.publish.leaderboard import Identity
+    from medtasks.publish.export import export as export_run
+    from medtasks.publish.leaderboard import Identity
 
     identity = Identity(name, dtype, revision)
     paths = export_run(run, output, kinds, identity, data_dir, credentialed=credentialed)

@@ -24,8 +24,8 @@ def run(
     flags: Sequence[str], no_prefix_reuse: bool, fresh: bool, data_dir: Path | None, as_json: bool
 ) -> None:
     """Run lm_eval with its own flags, checked before the model loads."""
+    from medtasks.analysis.summary import summarise
     from medtasks.harness.launch import launch
-    from medtasks.runs.summary import summarise
     from medtasks.summaries import as_document
 
     with redirect_stdout(sys.stderr if as_json else sys.stdout):

@@ -25,7 +25,7 @@ class Catalogue:
         self.tasks: dict[str, TaskSpec] = {}
         self.groups: dict[str, GroupSpec] = {}
         self.tags: dict[str, list[str]] = {}  # a tag stands for its tasks, and has no result
-        for path in sorted(folder.glob(f"{only}/*.yaml")):
+        for path in sorted(folder.glob(f"{only}/**/*.yaml")):
             config = load_yaml(path, resolve_func=False)
             if "group" in config:
                 aggregates = config.get("aggregate_metric_list", [])

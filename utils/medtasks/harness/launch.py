@@ -17,12 +17,12 @@ from lm_eval.tasks import TaskManager
 
 from medtasks.errors import MedtasksError
 from medtasks.harness import preflight
-from medtasks.harness.api_failures import discreet_failures
-from medtasks.harness.backends.api import ApiBackend
-from medtasks.harness.fit import replaced, require_supported_harness, required
-from medtasks.harness.keeping.journal import Journal
-from medtasks.harness.keeping.output import results_file
-from medtasks.harness.task import PackTask
+from medtasks.harness.bridge.api_failures import discreet_failures
+from medtasks.harness.bridge.backends.api import ApiBackend
+from medtasks.harness.bridge.keeping.journal import Journal
+from medtasks.harness.bridge.keeping.output import results_file
+from medtasks.harness.bridge.patching import replaced, require_supported_harness, required
+from medtasks.harness.task.base import PackTask
 from medtasks.paths import tasks_path
 from medtasks.redaction import DiscreetArguments, without_secrets
 from medtasks.same_model import digest, distinguishing

@@ -11,10 +11,10 @@ from lm_eval.api.registry import get_model
 from lm_eval.defaults import DEFAULT_OTHER_SEED
 
 from medtasks.errors import MedtasksError
-from medtasks.harness.backends import backend_for
-from medtasks.harness.backends.base import Backend
-from medtasks.harness.fit import replaced
-from medtasks.harness.task import PackTask
+from medtasks.harness.bridge.backends import backend_for
+from medtasks.harness.bridge.backends.base import Backend
+from medtasks.harness.bridge.patching import replaced
+from medtasks.harness.task.base import PackTask
 from medtasks.settings import Settings
 
 

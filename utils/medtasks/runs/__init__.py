@@ -1,1 +1,1 @@
-"""Work before and after a run, with no model: checking data and scoring replies."""
+"""A saved run: opening it and scoring it."""

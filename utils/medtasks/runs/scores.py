@@ -10,8 +10,8 @@ from medtasks.benchmark import ItemScores, Response
 from medtasks.completion import details_of
 from medtasks.data.source import Item
 from medtasks.endings import ending_warnings
+from medtasks.harness.bridge.groups import combine
 from medtasks.harness.catalogue import Catalogue, GroupSpec
-from medtasks.harness.groups import combine
 from medtasks.log import warn_once
 from medtasks.marks import marked
 from medtasks.metrics.estimates import AGGREGATIONS

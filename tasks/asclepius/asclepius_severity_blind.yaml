@@ -1,4 +1,0 @@
-# Generated from family.py by `make yaml`. Do not edit.
-include: _choice_yaml
-task: asclepius_severity_blind
-dataset_name: severity

@@ -1,0 +1,1 @@
+"""How each kind of answer is asked for, read and scored."""

@@ -1,0 +1,73 @@
+"""What the hooks of all ClinicBench data sets share."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from medtasks.benchmark import Hooks, Prompt
+from medtasks.data.source import Item, Source
+from medtasks.data.wording import Wording
+
+from ..demonstrations import draw
+from ..readers.common import Reading
+from ..sets import DataSet
+
+
+class Constant(NamedTuple):
+    """The best reply to give to every item, and its score."""
+
+    reply: str
+    value: float
+
+
+class ClinicHooks(Hooks):
+    max_shots: int | None = None
+    questions_name_a_drug = False
+
+    def __init__(self, data_set: DataSet) -> None:
+        super().__init__(data_set.name)
+        self.data_set = data_set
+        self._last_read = Reading([])
+
+    @abstractmethod
+    def best_constants(self, items: Sequence[Item]) -> dict[str, Constant]:
+        """For each metric of the paper's table, the primary one first."""
+
+    def source(self) -> Source:
+        return self.data_set.source
+
+    def read(self, path: Path) -> list[Item]:
+        self._last_read = self.data_set.read(path)
+        return self._last_read.items
+
+    def prompt(self, item: Item, wording: Wording) -> Prompt:
+        return Prompt({})
+
+    def own_wording(self) -> dict[str, str]:
+        """For the record of a task whose whole prompt is in its YAML."""
+        return {"wording": "medtasks"}
+
+    def scorer_record(self) -> dict[str, Any]:
+        """A run that is scored again reads no file, and keeps what it had recorded of them."""
+        record: dict[str, Any] = {
+            "demonstrations": "another split" if self.data_set.examples else "other test items",
+            **self.own_wording(),
+        }
+        ours = {"split": self.data_set.split, "file_format": self.data_set.file_format}
+        record |= {key: choice for key, choice in ours.items() if choice}
+        if items := self._last_read.items:
+            constants = self.best_constants(items)
+            record["best_constant"] = {name: best._asdict() for name, best in constants.items()}
+        return record | dict(self._last_read.record)
+
+    def demonstration_source(self) -> Source:
+        return self.data_set.examples or self.data_set.source
+
+    def read_demonstrations(self, path: Path) -> list[Item]:
+        return self.data_set.read(path).items
+
+    def demonstrations(
+        self, items: Sequence[Item], pool: Sequence[Item], shots: int, seed: int | None
+    ) -> list[list[Item]]:
+        return draw(items, pool, shots, seed, by_rare_words=self.questions_name_a_drug)

@@ -1,0 +1,1 @@
+"""From each data set's files to items."""

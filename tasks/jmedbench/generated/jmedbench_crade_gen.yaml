@@ -1,0 +1,13 @@
+# Generated from family.py by `make yaml`. Do not edit.
+include: ../_choice_gen_yaml
+task: jmedbench_crade_gen
+dataset_name: crade
+dataset_kwargs:
+  template: standard
+doc_to_text: '文脈：{{ context }}
+
+  質問：{{ question }}
+
+  {{ option_lines }}
+
+  答え：'

@@ -1,0 +1,17 @@
+# Generated from family.py by `make yaml`. Do not edit.
+include:
+- ../_choice_yaml
+- _rotated_likelihood_yaml
+task: jmedbench_crade_rotated
+dataset_name: crade
+dataset_kwargs:
+  template: standard
+doc_to_text: '文脈：{{ context }}
+
+  質問：{{ question }}
+
+  {{ option_lines }}
+
+  答え：'
+generated_twins:
+- jmedbench_crade_gen_rotated

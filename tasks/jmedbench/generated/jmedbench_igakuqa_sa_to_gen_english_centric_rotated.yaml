@@ -1,0 +1,13 @@
+# Generated from family.py by `make yaml`. Do not edit.
+include:
+- ../_choice_gen_yaml
+- _rotated_yaml
+task: jmedbench_igakuqa_sa_to_gen_english_centric_rotated
+dataset_name: igakuqa_sa_to
+dataset_kwargs:
+  template: english_centric
+doc_to_text: 'Question: {{ question }}
+
+  {{ option_lines }}
+
+  Answer:'

@@ -1,0 +1,9 @@
+# Generated from family.py by `make yaml`. Do not edit.
+include: ../_choice_yaml
+task: jmedbench_igakuqa_sa_to_instructed
+dataset_name: igakuqa_sa_to
+dataset_kwargs:
+  template: instructed
+doc_to_text: '{{ instructed }}'
+generated_twins:
+- jmedbench_igakuqa_sa_to_gen_instructed

@@ -1,0 +1,9 @@
+# Generated from family.py by `make yaml`. Do not edit.
+include: ../_sts_yaml
+task: jmedbench_jcsts_instructed
+dataset_name: jcsts
+dataset_kwargs:
+  template: instructed
+doc_to_text: '{{ instructed }}'
+generated_twins:
+- jmedbench_jcsts_gen_instructed

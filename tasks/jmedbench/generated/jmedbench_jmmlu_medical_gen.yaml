@@ -1,0 +1,11 @@
+# Generated from family.py by `make yaml`. Do not edit.
+include: ../_choice_gen_yaml
+task: jmedbench_jmmlu_medical_gen
+dataset_name: jmmlu_medical
+dataset_kwargs:
+  template: standard
+doc_to_text: '質問：{{ question }}
+
+  {{ option_lines }}
+
+  答え：'

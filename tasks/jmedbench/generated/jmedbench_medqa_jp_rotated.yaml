@@ -1,0 +1,15 @@
+# Generated from family.py by `make yaml`. Do not edit.
+include:
+- ../_choice_yaml
+- _rotated_likelihood_yaml
+task: jmedbench_medqa_jp_rotated
+dataset_name: medqa_jp
+dataset_kwargs:
+  template: standard
+doc_to_text: '質問：{{ question }}
+
+  {{ option_lines }}
+
+  答え：'
+generated_twins:
+- jmedbench_medqa_jp_gen_rotated

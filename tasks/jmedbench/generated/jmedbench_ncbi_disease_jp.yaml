@@ -1,0 +1,7 @@
+# Generated from family.py by `make yaml`. Do not edit.
+include: ../_ner_yaml
+task: jmedbench_ncbi_disease_jp
+dataset_name: ncbi_disease_jp
+dataset_kwargs:
+  template: standard
+doc_to_text: '段落: {{ text }} => {{ entity_name }}:'

@@ -1,0 +1,7 @@
+# Generated from family.py by `make yaml`. Do not edit.
+include: ../_ner_yaml
+task: jmedbench_nrner_instructed
+dataset_name: nrner
+dataset_kwargs:
+  template: instructed
+doc_to_text: '段落: {{ text }} => {{ entity_name }}:'

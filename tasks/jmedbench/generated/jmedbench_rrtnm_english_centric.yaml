@@ -1,0 +1,15 @@
+# Generated from family.py by `make yaml`. Do not edit.
+include: ../_choice_yaml
+task: jmedbench_rrtnm_english_centric
+dataset_name: rrtnm
+dataset_kwargs:
+  template: english_centric
+doc_to_text: 'Context: {{ context }}
+
+  Question: {{ question }}
+
+  {{ option_lines }}
+
+  Answer:'
+generated_twins:
+- jmedbench_rrtnm_gen_english_centric

@@ -1,0 +1,9 @@
+# Generated from family.py by `make yaml`. Do not edit.
+include:
+- ../_choice_gen_yaml
+- _rotated_yaml
+task: jmedbench_rrtnm_gen_instructed_rotated
+dataset_name: rrtnm
+dataset_kwargs:
+  template: instructed
+doc_to_text: '{{ instructed }}'

@@ -1,0 +1,17 @@
+# Generated from family.py by `make yaml`. Do not edit.
+include:
+- ../_choice_yaml
+- _rotated_likelihood_yaml
+task: jmedbench_rrtnm_rotated
+dataset_name: rrtnm
+dataset_kwargs:
+  template: standard
+doc_to_text: '文脈：{{ context }}
+
+  質問：{{ question }}
+
+  {{ option_lines }}
+
+  答え：'
+generated_twins:
+- jmedbench_rrtnm_gen_rotated

@@ -1,0 +1,11 @@
+# Generated from family.py by `make yaml`. Do not edit.
+include:
+- ../_choice_yaml
+- _rotated_likelihood_yaml
+task: jmedbench_smdis_instructed_rotated
+dataset_name: smdis
+dataset_kwargs:
+  template: instructed
+doc_to_text: '{{ instructed }}'
+generated_twins:
+- jmedbench_smdis_gen_instructed_rotated

@@ -1,0 +1,11 @@
+# Generated from family.py by `make yaml`. Do not edit.
+include: ../_choice_gen_yaml
+task: jmedbench_usmleqa_jp_gen
+dataset_name: usmleqa_jp
+dataset_kwargs:
+  template: standard
+doc_to_text: '質問：{{ question }}
+
+  {{ option_lines }}
+
+  答え：'

@@ -1,0 +1,11 @@
+# Generated from family.py by `make yaml`. Do not edit.
+include: ../_choice_yaml
+task: jmedbench_usmleqa_jp_minimal
+dataset_name: usmleqa_jp
+dataset_kwargs:
+  template: minimal
+doc_to_text: '{{ question }}
+
+  '
+generated_twins:
+- jmedbench_usmleqa_jp_gen_minimal

@@ -1,9 +1,0 @@
-# Generated from family.py by `make yaml`. Do not edit.
-include: _choice_gen_yaml
-task: jmedbench_igakuqa_sa_to_gen_minimal
-dataset_name: igakuqa_sa_to
-dataset_kwargs:
-  template: minimal
-doc_to_text: '{{ question }}
-
-  '

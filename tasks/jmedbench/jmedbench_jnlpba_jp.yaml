@@ -1,7 +1,0 @@
-# Generated from family.py by `make yaml`. Do not edit.
-include: _ner_yaml
-task: jmedbench_jnlpba_jp
-dataset_name: jnlpba_jp
-dataset_kwargs:
-  template: standard
-doc_to_text: '段落: {{ text }} => {{ entity_name }}:'

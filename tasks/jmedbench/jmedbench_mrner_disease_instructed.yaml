@@ -1,7 +1,0 @@
-# Generated from family.py by `make yaml`. Do not edit.
-include: _ner_yaml
-task: jmedbench_mrner_disease_instructed
-dataset_name: mrner_disease
-dataset_kwargs:
-  template: instructed
-doc_to_text: '段落: {{ text }} => {{ entity_name }}:'

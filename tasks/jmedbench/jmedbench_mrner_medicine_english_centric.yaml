@@ -1,7 +1,0 @@
-# Generated from family.py by `make yaml`. Do not edit.
-include: _ner_yaml
-task: jmedbench_mrner_medicine_english_centric
-dataset_name: mrner_medicine
-dataset_kwargs:
-  template: english_centric
-doc_to_text: 'Paragraph: {{ text }} => {{ entity_name }}:'

@@ -1,0 +1,8 @@
+# Generated from family.py by `make yaml`. Do not edit.
+include: ../_expert_text_yaml
+task: medsyn_en_ablation_expert_text
+dataset_name: en
+dataset_kwargs:
+  mode: fdx
+  ablation: expert_text
+doc_to_image: images

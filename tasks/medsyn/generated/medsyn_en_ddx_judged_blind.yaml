@@ -1,0 +1,7 @@
+# Generated from family.py by `make yaml`. Do not edit.
+include: ../_ddx_judged_yaml
+task: medsyn_en_ddx_judged_blind
+dataset_name: en
+dataset_kwargs:
+  mode: ddx
+  blind: true

@@ -1,0 +1,10 @@
+# Generated from family.py by `make yaml`. Do not edit.
+include:
+- ../_fdx_yaml
+- _rotated_yaml
+task: medsyn_en_fdx_blind_rotated
+dataset_name: en
+dataset_kwargs:
+  mode: fdx
+  blind: true
+tag: medsyn_en_fdx_rotated_blind

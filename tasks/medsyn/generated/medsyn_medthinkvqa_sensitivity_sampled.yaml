@@ -1,0 +1,7 @@
+# Generated from family.py by `make yaml`. Do not edit.
+include: ../_sensitivity_sampled_yaml
+task: medsyn_medthinkvqa_sensitivity_sampled
+dataset_name: medthinkvqa
+dataset_kwargs:
+  mode: sensitivity_sampled
+doc_to_image: images

@@ -1,0 +1,8 @@
+# Generated from family.py by `make yaml`. Do not edit.
+include: ../_expert_text_yaml
+task: medsyn_zh_ablation_expert_text_blind
+dataset_name: zh
+dataset_kwargs:
+  mode: fdx
+  ablation: expert_text
+  blind: true

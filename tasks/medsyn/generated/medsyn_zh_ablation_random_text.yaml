@@ -1,0 +1,8 @@
+# Generated from family.py by `make yaml`. Do not edit.
+include: ../_fdx_yaml
+task: medsyn_zh_ablation_random_text
+dataset_name: zh
+dataset_kwargs:
+  mode: fdx
+  ablation: random_text
+doc_to_image: images

@@ -1,8 +1,0 @@
-# Generated from family.py by `make yaml`. Do not edit.
-include: _fdx_yaml
-task: medsyn_en_ablation_random_text_blind
-dataset_name: en
-dataset_kwargs:
-  mode: fdx
-  ablation: random_text
-  blind: true

@@ -1,9 +1,0 @@
-# Generated from family.py by `make yaml`. Do not edit.
-include: _sensitivity_yaml
-task: medsyn_medthinkvqa_sensitivity_blind
-dataset_name: medthinkvqa
-dataset_kwargs:
-  mode: sensitivity
-  blind: true
-generated_twins:
-- medsyn_medthinkvqa_sensitivity_sampled_blind

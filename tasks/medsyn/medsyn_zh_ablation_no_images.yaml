@@ -1,7 +1,0 @@
-# Generated from family.py by `make yaml`. Do not edit.
-include: _fdx_yaml
-task: medsyn_zh_ablation_no_images
-dataset_name: zh
-dataset_kwargs:
-  mode: fdx
-  ablation: no_images

@@ -1,7 +1,0 @@
-# Generated from family.py by `make yaml`. Do not edit.
-include: _ddx_judged_yaml
-task: medsyn_zh_ddx_judged_blind
-dataset_name: zh
-dataset_kwargs:
-  mode: ddx
-  blind: true

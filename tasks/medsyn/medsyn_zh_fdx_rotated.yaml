@@ -1,9 +1,0 @@
-# Generated from family.py by `make yaml`. Do not edit.
-include:
-- _fdx_yaml
-- _rotated_yaml
-task: medsyn_zh_fdx_rotated
-dataset_name: zh
-dataset_kwargs:
-  mode: fdx
-doc_to_image: images

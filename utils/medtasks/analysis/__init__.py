@@ -1,0 +1,1 @@
+"""What saved runs show: tables, controls and comparisons."""

@@ -1,0 +1,187 @@
+"""Two models' paired differences, task by task."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from medtasks.analysis.comparability import mismatches
+from medtasks.analysis.measures import Scored, in_common, paired_difference
+from medtasks.errors import MedtasksError, first_few
+from medtasks.harness.catalogue import Catalogue
+from medtasks.marks import marked
+from medtasks.metrics.resampling import LEVEL, holm
+from medtasks.runs.model_runs import ModelRuns, Result, distinct_names
+
+_FEW_UNITS = 30
+
+
+@dataclass(frozen=True)
+class Row:
+    task: str
+    label: str
+    is_group: bool
+    setting: str
+    metric: str
+    higher_is_better: bool | None
+    items: int
+    units: int
+    unit: str
+    a: float | None
+    b: float | None
+    difference: float | None  # B less A
+    low: float | None
+    high: float | None
+    p_value: float | None
+    undefined: str | None  # why there is no difference
+    p_holm: float | None = None
+    significant: bool = False
+    better: str | None = None  # "A" or "B", where the difference is significant
+
+
+@dataclass(frozen=True)
+class Comparison:
+    a: str
+    b: str
+    comparisons: list[Row]
+    warnings: list[str]
+
+
+def compare(
+    paths: Sequence[Path], metrics: Sequence[str], data_dir: Path | None, *, force: bool
+) -> Comparison:
+    catalogue = Catalogue()
+    first, second = (ModelRuns(path, catalogue, data_dir) for path in paths)
+    return compare_models(first, second, metrics, force=force)
+
+
+def compare_models(
+    first: ModelRuns, second: ModelRuns, metrics: Sequence[str] = (), *, force: bool = False
+) -> Comparison:
+    """Each task's primary metric, unless `metrics` names others, or holds "all"."""
+    pairs = list(_paired(first, second))
+    warnings = _unpaired(first, second, pairs)
+    apart = [ours.name for ours, theirs in pairs if not _share_items(ours, theirs)]
+    pairs = [pair for pair in pairs if pair[0].name not in apart]
+    if not pairs:
+        raise MedtasksError(
+            f"{first.path} and {second.path} have no {'item' if apart else 'task'} in common. "
+            "Run both models on the same tasks and data."
+        )
+    warnings += [f"Left out, as the runs share no item: {first_few(apart)}."] if apart else []
+    warnings += _mismatch_warnings(pairs, force=force)
+    known = {metric for ours, _ in pairs for metric in ours.metrics}
+    if unknown := [metric for metric in metrics if metric not in {*known, "all"}]:
+        raise MedtasksError(
+            f"No task of both runs has the metric {unknown[0]!r}. "
+            f"Name one of {first_few(sorted(known), most=20)}."
+        )
+    rows = _corrected(
+        [
+            _row(ours, theirs, metric)
+            for ours, theirs in pairs
+            for metric in (ours.metrics if metrics else ours.metrics[:1])
+            if not metrics or metric in metrics or "all" in metrics
+        ]
+    )
+    if few := list(dict.fromkeys(row.task for row in rows if row.units < _FEW_UNITS)):
+        warnings.append(
+            f"With fewer than {_FEW_UNITS} independent units an interval is too narrow; "
+            f"go by the p-value: {first_few(few)}."
+        )
+    name_a, name_b = distinct_names([first, second])
+    return Comparison(name_a, name_b, rows, warnings)
+
+
+def _paired(first: ModelRuns, second: ModelRuns) -> Iterator[tuple[Result, Result]]:
+    """In each setting that both have, or else the newest of each."""
+    for name in dict.fromkeys(result.name for result in first.results):
+        ours, theirs = first.named(name), second.named(name)
+        if theirs and not ours[0].repeats_its_task:
+            alike = [(one, two) for one in ours for two in theirs if one.setting == two.setting]
+            yield from alike or [(ours[0], theirs[0])]
+
+
+def _unpaired(
+    first: ModelRuns, second: ModelRuns, pairs: Sequence[tuple[Result, Result]]
+) -> list[str]:
+    warnings = []
+    for side, (letter, model) in enumerate((("A", first), ("B", second))):
+        used = {(pair[side].name, pair[side].setting) for pair in pairs}
+        if alone := [
+            f"{result.name} ({result.setting})"
+            for result in model.results
+            if not result.group and (result.name, result.setting) not in used
+        ]:
+            warnings.append(f"Left out, as only {letter} has them: {first_few(alone)}.")
+    return warnings
+
+
+def _share_items(ours: Result, theirs: Result) -> bool:
+    return all(in_common(*pair)[0].answers for pair in _scored(ours, theirs))
+
+
+def _scored(ours: Result, theirs: Result) -> list[tuple[Scored, Scored]]:
+    return [
+        (Scored(one.review, one.answers), Scored(two.review, two.answers))
+        for one, two in zip(ours.parts, theirs.parts, strict=True)
+    ]
+
+
+def _mismatch_warnings(pairs: Sequence[tuple[Result, Result]], *, force: bool) -> list[str]:
+    tasks_by_text: dict[str, dict[str, None]] = defaultdict(dict)
+    parts = [both for one, two in pairs for both in zip(one.parts, two.parts, strict=True)]
+    for ours, theirs in dict.fromkeys(parts):
+        for mismatch in mismatches(ours, theirs):
+            if mismatch.is_grave and not force:
+                raise MedtasksError(
+                    f"{ours.spec.name}: {mismatch.text}, so the scores measure different things. "
+                    "Run both models alike, or pass --force."
+                )
+            tasks_by_text[mismatch.text][ours.spec.name] = None
+    return [f"{first_few(list(tasks))}: {text}." for text, tasks in tasks_by_text.items()]
+
+
+def _row(ours: Result, theirs: Result, metric: str) -> Row:
+    pairs = [pair for pair in _scored(ours, theirs) if metric in pair[0].review.spec.metrics]
+    found = paired_difference(pairs, metric, weighted=ours.is_weighted(metric))
+    parts = [*ours.parts, *theirs.parts]
+    limited = any(part.is_limited for part in parts) or found.items < max(
+        sum(part.items for part in side.having(metric)) for side in (ours, theirs)
+    )
+    reason = ours.having(metric)[0].spec.metrics[metric].undefined_when
+    return Row(
+        task=ours.name,
+        label=marked(ours.name, [part.record for part in parts], limited=limited),
+        is_group=ours.group is not None,
+        setting=" against ".join(dict.fromkeys([ours.setting, theirs.setting])),
+        metric=metric,
+        higher_is_better=ours.higher_is_better(metric),
+        items=found.items,
+        units=found.units,
+        unit=ours.parts[0].review.unit_name,
+        a=found.first,
+        b=found.second,
+        difference=found.difference.value,
+        low=found.difference.low,
+        high=found.difference.high,
+        p_value=found.p_value,
+        undefined=reason if found.difference.value is None else None,
+    )
+
+
+def _corrected(rows: list[Row]) -> list[Row]:
+    """Groups repeat their tasks' items, and so are corrected among themselves."""
+    for is_group in (True, False):
+        family = {
+            index: row.p_value
+            for index, row in enumerate(rows)
+            if row.is_group == is_group and row.p_value is not None
+        }
+        for index, p_holm in zip(family, holm(list(family.values())), strict=True):
+            row, significant = rows[index], p_holm < LEVEL
+            better = None
+            if significant and row.difference and row.higher_is_better is not None:
+                better = "B" if (row.difference > 0) == row.higher_is_better else "A"
+            rows[index] = replace(row, p_holm=p_holm, significant=significant, better=better)
+    return rows

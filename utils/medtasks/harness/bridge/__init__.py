@@ -1,0 +1,1 @@
+"""Every repair to the stock harness, and the back ends."""

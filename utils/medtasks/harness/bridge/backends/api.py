@@ -1,0 +1,136 @@
+"""Models behind an API that the harness's own client talks to."""
+
+from collections.abc import Callable, Mapping
+from functools import cached_property, partial
+from typing import Any
+
+from lm_eval.api.instance import Instance
+
+from medtasks.chat.outcomes import has_failed
+from medtasks.completion import Completion, Details
+from medtasks.data.images import ImageFile
+from medtasks.errors import MedtasksError, ServiceError
+from medtasks.harness.bridge.api_failures import explaining_failures
+from medtasks.harness.bridge.backends.base import Backend
+from medtasks.harness.bridge.backends.continuations import Likelihood
+from medtasks.harness.bridge.patching import replaced, required
+from medtasks.redaction import Secrets
+
+
+class ApiBackend(Backend):
+    """A completions API. The harness calls it multimodal, but it has no place for an image."""
+
+    unread_tokens = 0
+
+    def __init__(self, lm: Any) -> None:
+        super().__init__(lm)
+        # Without a tokenizer the harness cannot tell where a continuation starts.
+        self.gives_likelihoods = lm.tokenizer is not None and not self.needs_chat
+
+    def check(self) -> None:
+        if arguments := self.settings.template_arguments:
+            raise MedtasksError(
+                f"This back end would drop {', '.join(arguments)}. Use --model "
+                "local-chat-completions, which sends such arguments to the server's chat template, "
+                "or give the service's own switch, such as --gen_kwargs reasoning_effort=none."
+            )
+
+    def generate(
+        self, requests: list[Instance], images: Mapping[str, ImageFile]
+    ) -> list[Completion]:
+        parse = required(self.lm, "parse_generations", "outputs")
+        with (
+            explaining_failures(self.lm.base_url),
+            replaced(self.lm, "parse_generations", partial(self._parse, parse)),
+            replaced(self.lm, "model_call", partial(self._checked_call, self.lm.model_call)),
+        ):
+            return super().generate(requests, images)
+
+    def loglikelihood(
+        self, requests: list[Instance], images: Mapping[str, ImageFile]
+    ) -> list[Likelihood]:
+        with explaining_failures(self.lm.base_url):
+            return super().loglikelihood(requests, images)
+
+    def for_draw(self, settings: dict[str, Any], draw: int) -> dict[str, Any]:
+        """The harness sends one seed with every request, so a server would repeat its reply.
+
+        A seed of its own also tells the draw apart in the cache, which `do_sample` would skip.
+        """
+        if not self._sends_seed:
+            return settings
+        cacheable = {name: value for name, value in settings.items() if name != "do_sample"}
+        return cacheable | {"seed": settings.get("seed", self.lm._seed) + draw}
+
+    @cached_property
+    def _sends_seed(self) -> bool:
+        probe = [{"role": "user", "content": "probe"}]
+        return "seed" in self.lm._create_payload(probe, generate=True, gen_kwargs={})
+
+    def _window(self) -> int | None:
+        """The harness heeds its `max_length` only where it sends tokens."""
+        return super()._window() if self.lm.tokenized_requests else None
+
+    def secrets(self) -> Secrets:
+        address = self.lm.base_url or ""
+        try:
+            return Secrets(address, self.headers())
+        except MedtasksError:  # which matters only if the cache does not hold every reply
+            return Secrets(address, {})
+
+    def headers(self) -> Mapping[str, str]:
+        try:
+            headers = self.lm.header
+        except ValueError as error:  # the key's variable is unset
+            raise MedtasksError(str(error)) from None
+        if not isinstance(headers, Mapping):
+            raise MedtasksError(
+                "`header` in --model_args must map names to values. Give all of --model_args as "
+                """JSON, such as '{"model": "m", "header": {"name": "value"}}'."""
+            )
+        return {str(name): str(value) for name, value in headers.items()}
+
+    def _checked_call(self, stock: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+        """Fails inside the harness's retries, which parsing is not."""
+        output = stock(*args, **kwargs)
+        self._choices(output)
+        return output
+
+    def _choices(self, output: Any) -> list[dict[str, Any]]:
+        """Some servers report a failure with status 200, which the harness takes for a reply."""
+        fields = output if isinstance(output, dict) else {}
+        choices = list(fields.get("choices") or [])
+        is_empty = not choices and (fields.get("error") or self.needs_chat)
+        if is_empty or any(has_failed(choice.get("finish_reason")) for choice in choices):
+            # Its text is left out: such messages can quote the key.
+            raise ServiceError(
+                "The API answered with status 200, but with an error in place of a reply. "
+                "Check the server's log, then run again."
+            )
+        return sorted(choices, key=lambda choice: choice.get("index", 0))
+
+    def _parse(self, stock: Callable[..., Any], outputs: Any, **rest: Any) -> list[Completion]:
+        details = [
+            Details(finish_reason=choice.get("finish_reason"), served_model=output.get("model"))
+            for output in (outputs if isinstance(outputs, list) else [outputs])
+            for choice in self._choices(output)
+        ]
+        texts = stock(outputs=outputs, **rest)
+        known = details if len(details) == len(texts) else [Details()] * len(texts)
+        return [Completion(text or "", each) for text, each in zip(texts, known, strict=True)]
+
+
+class OwnChatBackend(ApiBackend):
+    """A user's subclass of a chat back end, which talks to its API in a way of its own."""
+
+    needs_chat = True
+
+
+class AnthropicBackend(ApiBackend):
+    def check(self) -> None:
+        raise MedtasksError(
+            "--model anthropic-chat-completions takes no images, and fails on a reply with "
+            "reasoning. Reach Claude by its OpenAI-style API: set OPENAI_API_KEY to your Anthropic "
+            "key, and use --model local-chat-completions --model_args "
+            "model=MODEL,base_url=https://api.anthropic.com/v1/chat/completions."
+        )

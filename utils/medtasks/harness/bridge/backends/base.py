@@ -1,0 +1,265 @@
+"""A back end that takes text alone, and what all back ends share."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
+from functools import lru_cache
+from types import SimpleNamespace
+from typing import Any
+
+from lm_eval.api.instance import Instance
+from lm_eval.api.model import TemplateLM
+
+from medtasks.completion import Completion, Details
+from medtasks.data.images import ImageFile
+from medtasks.errors import MedtasksError
+from medtasks.harness.bridge.backends import identity
+from medtasks.harness.bridge.backends.budgets import ALLOWANCE, Budgets, fitted
+from medtasks.harness.bridge.backends.continuations import Likelihood, Rule
+from medtasks.harness.bridge.patching import replaced, required, takes
+from medtasks.harness.task.conversation import ChatMessage
+from medtasks.replies.reasoning import (
+    OPEN_TAG,
+    closing_after,
+    has_reasoning_tag,
+    holds_reasoning,
+    starts_with_bare_thought,
+)
+from medtasks.settings import Settings, template_arguments
+
+_AUTO_PROBE = 32  # stands for a batch size of "auto"
+
+
+class Backend:
+    takes_images = False
+    needs_chat = False
+    gives_likelihoods = True
+    gives_image_likelihoods = False
+    sends_cap = True
+    unread_tokens = 1  # a continuation's last token is scored, but needs no place in the window
+    default_max_images: int | None = None  # a stock limit that the user never asked for
+    settings = Settings()  # the user's, once a run has begun
+
+    def __init__(self, lm: Any) -> None:
+        self.lm = lm
+        self.stock_generate = lm.generate_until
+        self.stock_loglikelihood = lm.loglikelihood
+        self.ends_reasoning = getattr(lm, "think_end_token", None)
+        self._has_tokenizer = (
+            isinstance(lm, TemplateLM)
+            and getattr(lm, "tokenizer", None) is not None
+            and takes(lm.tok_encode, "add_special_tokens")
+        )
+
+    def check(self) -> None:
+        """Fail if this back end, as it is set up, must not get the pack's requests."""
+
+    def check_images(self) -> None:
+        """The same, for a task with images."""
+
+    def check_likelihoods(self, task: str, instead: str) -> None:
+        """The same, for a log-likelihood task. `instead` names those that need none."""
+
+    @property
+    def at_once(self) -> int:
+        """How many requests it works on side by side."""
+        sizes = (getattr(self.lm, name, 1) for name in ("_concurrent", "batch_size"))
+        return max(size if isinstance(size, int) else _AUTO_PROBE for size in sizes)
+
+    def template_arguments(self) -> dict[str, Any]:
+        """Those that reach the chat template."""
+        return template_arguments(self.lm)
+
+    def generation_settings(self) -> dict[str, Any]:
+        """What the model's arguments add to each request's settings."""
+        return {}
+
+    def check_image_count(self, count: int, place: str, users_limit: int | None) -> None:
+        limit = getattr(self.lm, "max_images", None)
+        if limit == self.default_max_images and users_limit is None:
+            return
+        if limit is not None and count > limit:
+            raise MedtasksError(
+                f"{place} has {count} image(s), and max_images={limit} would drop "
+                f"{count - limit}. Remove max_images from --model_args, or raise it."
+            )
+
+    def text_prompt(self, text: str) -> Any:
+        """Here and in `chat_prompt`, the text has an IMAGE_PLACE for each image."""
+        return text
+
+    def keeps_images_in_place(self) -> bool:
+        return True
+
+    def for_draw(self, settings: dict[str, Any], draw: int) -> dict[str, Any]:
+        """The settings for one of several independent samples."""
+        return settings
+
+    def chat_prompt(self, messages: Sequence[ChatMessage], images: Sequence[ImageFile]) -> Any:
+        return self.lm.apply_chat_template([dict(message) for message in messages])
+
+    def image_arguments(self, images: Sequence[ImageFile]) -> dict[str, Any]:
+        """For a request's third argument, which is logged and keys the cache."""
+        return {}
+
+    def replies(
+        self, requests: list[Instance], images: Mapping[str, ImageFile]
+    ) -> list[Completion]:
+        """To one task's requests. Each goes to the model's cache hook as it comes."""
+        # The stock back ends drop the reasoning unseen, or with images not at all.
+        strips_itself = self.ends_reasoning is not None and not requests[0].args[1].get("until")
+        with replaced(self.lm, "think_end_token", None) if strips_itself else nullcontext():
+            if ALLOWANCE not in requests[0].args[1]:
+                return self.generate(requests, images)
+            budgets = Budgets(requests, [self.with_one_cap(each, images) for each in requests])
+            with self._caching(budgets.as_asked):
+                return budgets.noted_in(self.generate(budgets.sent, images))
+
+    def with_one_cap(self, request: Instance, images: Mapping[str, ImageFile]) -> Instance:
+        window = self._window()
+        return fitted(request, window and window - self.prompt_length(request, images))
+
+    def _window(self) -> int | None:
+        window = getattr(self.lm, "max_length", None) if self._has_tokenizer else None
+        return window if isinstance(window, int) else None
+
+    def prompt_length(self, request: Instance, images: Mapping[str, ImageFile]) -> int:
+        return len(self.lm.tok_encode(request.args[0]))
+
+    def generate(
+        self, requests: list[Instance], images: Mapping[str, ImageFile]
+    ) -> list[Completion]:
+        with self._caching(lambda args, reply: (args, self._completion(args, reply))):
+            return self.finished(requests, self.stock_generate(requests))
+
+    def finished(self, requests: list[Instance], replies: list[str]) -> list[Completion]:
+        pairs = zip(requests, replies, strict=True)
+        return [self._completion(request.args, reply) for request, reply in pairs]
+
+    def _completion(self, args: Sequence[Any], reply: str | None) -> Completion:
+        if reply is None:
+            raise MedtasksError(
+                f"The back end {type(self.lm).__name__} gave no reply to a request. See its log."
+            )
+        if not isinstance(reply, Completion):  # a server's own word beats counting tokens again
+            reply = Completion(reply)
+            if self._has_tokenizer:
+                at_cap = self.reply_length(reply) >= args[1]["max_gen_toks"]
+                reply = Completion(reply, Details(finish_reason="length" if at_cap else "stop"))
+        return self._marked(args[0], reply)
+
+    def reply_length(self, reply: str) -> int:
+        return self.count_tokens(reply)
+
+    def _marked(self, prompt: object, reply: Completion) -> Completion:
+        """Set apart the reasoning that `think_end_token` ends; mark what a template opened."""
+        end = self.ends_reasoning
+        end = self.lm.tok_decode([end], skip_special_tokens=False) if isinstance(end, int) else end
+        if end and end in reply:
+            reasoning, _, answer = reply.rpartition(end)
+            said = reply.details.reasoning or (
+                reasoning if holds_reasoning(reasoning + "</think>") else None
+            )
+            return reply.with_text(answer.lstrip()).with_details(reasoning=said)
+        is_capped = reply.details.finish_reason == "length"
+        is_open = opens_reasoning(prompt) or (is_capped and starts_with_bare_thought(reply))
+        if not is_open or has_reasoning_tag(reply):
+            return reply
+        was_stripped = getattr(self.lm, "think_end_token", None) is not None
+        return reply.with_text(OPEN_TAG + reply) if is_capped or not was_stripped else reply
+
+    def _caching(
+        self, final: Callable[[Any, Any], tuple[Any, Any]]
+    ) -> AbstractContextManager[None]:
+        """Stock back ends cache each answer as it comes. Give those its final key and value."""
+        hook = self.lm.cache_hook
+
+        def add_partial(method: str, args: Any, answer: Any) -> None:
+            hook.add_partial(method, *final(args, answer))
+
+        return replaced(self.lm, "cache_hook", SimpleNamespace(add_partial=add_partial))
+
+    def identity(self) -> dict[str, Any]:
+        return identity.of_settings(self.lm, self.model_settings())
+
+    def model_settings(self) -> dict[str, Any]:
+        return identity.settings_of(self.lm)
+
+    def can_score(self, rule: Rule, *, with_images: bool) -> bool:
+        if with_images:
+            return self.gives_image_likelihoods
+        return self.gives_likelihoods and (self._has_tokenizer or not rule.per_token)
+
+    def loglikelihood(
+        self, requests: list[Instance], images: Mapping[str, ImageFile]
+    ) -> list[Likelihood]:
+        """One task's requests, by the stock back end but with the tokens that the task means."""
+        rule = Rule.of(requests[0])
+        plain = [replace(request, arguments=request.args[:2]) for request in requests]
+        if not self._has_tokenizer:
+            with self._caching(lambda args, answer: ((*args, *requests[0].args[2:]), answer)):
+                return list(self.stock_loglikelihood(plain))
+        stock_encode = required(self.lm, "_encode_pair", "context", "continuation")
+        lengths = {}
+
+        def encode(context: str, continuation: str) -> Any:
+            pair = self._encode_pair(context, continuation, rule) or stock_encode(
+                context, continuation
+            )
+            lengths[context, continuation] = len(pair[1])
+            return pair
+
+        def final(args: Any, answer: Likelihood) -> tuple[Any, Likelihood]:
+            total = rule.total(answer[0], lengths.get(tuple(args), 1))
+            return (*args, *requests[0].args[2:]), (total, answer[1])
+
+        with replaced(self.lm, "_encode_pair", encode), self._caching(final):
+            sums = self.stock_loglikelihood(plain)
+        return [final(request.args, each)[1] for request, each in zip(plain, sums, strict=True)]
+
+    def _encode_pair(self, context: str, continuation: str, rule: Rule) -> Any:
+        """None where the harness's own split is right. It scores a last line feed too."""
+        if rule.encode_alone:
+            alone = self.lm.tok_encode(continuation, add_special_tokens=False)
+            return self.lm.tok_encode(context), alone
+        if context.endswith("\n") and self.lm.backend == "causal":
+            prompt = self.lm.tok_encode(context)
+            if rest := self.lm.tok_encode(context + continuation)[len(prompt) :]:
+                return prompt, rest
+        return None
+
+    def count_cut_prompts(self, requests: Sequence[Instance]) -> int:
+        """For how many items the harness will cut a text prompt to fit the model's window."""
+        if (window := self._window()) is None:
+            return 0
+        shares_window = getattr(self.lm, "backend", "causal") == "causal"
+        prompt_length = lru_cache(maxsize=1)(lambda prompt: len(self.lm.tok_encode(prompt)))
+
+        def is_cut(prompt: str, rest: Any) -> bool:
+            if isinstance(rest, str):
+                after = self.count_tokens(rest) - self.unread_tokens
+            else:
+                after = rest["max_gen_toks"]
+            return bool(prompt_length(prompt) + shares_window * after > window)
+
+        texts = [request for request in requests if not images_of(request)]
+        return len({request.doc_id for request in texts if is_cut(*request.args[:2])})
+
+    def count_tokens(self, text: object) -> int:
+        """0 where the back end has no tokenizer."""
+        if not (text and isinstance(text, str) and self._has_tokenizer):
+            return 0
+        return len(self.lm.tok_encode(str(text), add_special_tokens=False))
+
+
+def opens_reasoning(prompt: object) -> bool:
+    return isinstance(prompt, str) and closing_after(prompt) is not None
+
+
+def images_of(request: Instance) -> list[Any]:
+    return list(request.args[2].get("visual", ())) if len(request.args) > 2 else []
+
+
+def image_reference(image: ImageFile) -> dict[str, str]:
+    """Stands for an image in requests, so that caches tell images apart and logs stay small."""
+    return {"type": "image", "id": image.id, "sha256": image.sha256}

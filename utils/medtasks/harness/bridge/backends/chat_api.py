@@ -1,0 +1,174 @@
+"""An OpenAI-style chat API, through the pack's own client."""
+
+import json
+from collections.abc import Mapping, Sequence
+from functools import cached_property, partial
+from typing import Any
+from urllib.parse import urlsplit
+
+from lm_eval.api.instance import Instance
+from lm_eval.models.api_models import JsonChatStr
+from lm_eval.models.openai_completions import OpenAIChatCompletion
+from lm_eval.models.utils import handle_stop_sequences
+from pybase64 import b64encode_as_string
+from tqdm import tqdm
+
+from medtasks.benchmark import IMAGE_PLACE
+from medtasks.chat.client import ChatClient, Messages, Prompt, Service
+from medtasks.chat.transport import Http, Transport
+from medtasks.completion import Completion
+from medtasks.data.images import ImageFile
+from medtasks.errors import MedtasksError
+from medtasks.harness.bridge.backends.api import ApiBackend
+from medtasks.harness.bridge.backends.base import image_reference
+from medtasks.harness.bridge.backends.budgets import ALLOWANCE
+from medtasks.harness.bridge.patching import require_attributes
+from medtasks.harness.task.conversation import ChatMessage
+from medtasks.redaction import without_secrets
+from medtasks.replies.reasoning import OPEN_TAG
+
+# With the harness's few, a service that fails one request in ten would stop every long run.
+_STOCK_TRIES, _DEFAULT_TRIES = 3, 8
+_MOST_STOP_STRINGS = 4
+_SETTINGS_READ = (
+    "_concurrent",
+    "_eos_string",
+    "_seed",
+    "max_retries",
+    "think_end_token",
+    "timeout",
+)
+
+
+class ChatApiBackend(ApiBackend):
+    """Requests hold references, which become images as they are sent."""
+
+    takes_images = True
+    needs_chat = True
+    default_max_images = 1
+
+    def check(self) -> None:
+        """Unlike the others, it passes on the chat template's arguments."""
+
+    def template_arguments(self) -> dict[str, Any]:
+        return self.settings.template_arguments
+
+    def generation_settings(self) -> dict[str, Any]:
+        """Under the name that vLLM, SGLang and llama.cpp know."""
+        arguments = self.template_arguments()
+        return {"chat_template_kwargs": arguments} if arguments else {}
+
+    def with_one_cap(self, request: Instance, images: Mapping[str, ImageFile]) -> Instance:
+        """Only the service knows its window, so the client may have to lower the sum."""
+        return request
+
+    def chat_prompt(self, messages: Sequence[ChatMessage], images: Sequence[ImageFile]) -> Any:
+        chat: list[dict[str, Any]] = [dict(message) for message in messages]
+        if images:
+            first, *later = chat[-1]["content"].split(IMAGE_PLACE)
+            parts = [{"type": "text", "text": first}]
+            for image, text in zip(images, later, strict=True):
+                parts += [image_reference(image), {"type": "text", "text": text}]
+            # Some APIs refuse a part with no text.
+            chat[-1]["content"] = [part for part in parts if part.get("text", "image").strip()]
+        return JsonChatStr(json.dumps(chat, ensure_ascii=False))
+
+    def generate(
+        self, requests: list[Instance], images: Mapping[str, ImageFile]
+    ) -> list[Completion]:
+        client = self._client
+        prompts = [
+            Prompt(
+                partial(_messages, request.args[0], images),
+                self._fields(request.args[1]),
+                f"item {request.doc.get('id', request.doc_id)} of {request.task_name}",
+                request.args[1]["max_gen_toks"] if ALLOWANCE in request.args[1] else None,
+            )
+            for request in requests
+        ]
+        with tqdm(total=len(requests), desc=requests[0].task_name) as bar:
+
+            def keep(place: int, reply: Completion) -> None:
+                arguments = requests[place].args
+                self.lm.cache_hook.add_partial("generate_until", arguments, self._as_scored(reply))
+                bar.update()
+
+            return list(map(self._as_scored, client.ask(prompts, keep)))
+
+    def transport(self) -> Transport:
+        address = urlsplit(self.lm.base_url or "")
+        if address.scheme not in ("http", "https") or not address.hostname:
+            raise MedtasksError(
+                "Give the API's whole address in --model_args, as in "
+                "base_url=http://localhost:8000/v1/chat/completions."
+            )
+        headers = {  # a user and password in the address take the place of a key
+            name: value
+            for name, value in self.headers().items()
+            if not (address.username and name.lower() == "authorization")
+        }
+        trusted = self.lm.verify_certificate and (
+            self.lm.ca_cert_path or self.lm.verify_certificate
+        )
+        return Http(self.lm.base_url, headers, self.lm.timeout, trusted)
+
+    def title(self) -> str:
+        return f"The model {self.lm.model} at {without_secrets(self.lm.base_url)}"
+
+    def remedy(self) -> str:
+        return (
+            "Check the server, OPENAI_API_KEY, and model, base_url, timeout and max_retries in "
+            "--model_args."
+        )
+
+    @cached_property
+    def _client(self) -> ChatClient:
+        require_attributes(self.lm, *_SETTINGS_READ)
+        is_given = self.settings.max_retries is not None or self.lm.max_retries != _STOCK_TRIES
+        service = Service(
+            title=self.title(),
+            remedy=self.remedy(),
+            model=self.lm.model,
+            transport=self.transport(),
+            concurrency=max(self.lm._concurrent, 1),
+            tries=self.lm.max_retries if is_given else _DEFAULT_TRIES,
+        )
+        return ChatClient(service)
+
+    def _fields(self, settings: Mapping[str, Any]) -> dict[str, Any]:
+        """As the stock back end's, but that a model's name changes nothing."""
+        rest = {name: value for name, value in settings.items() if name != "do_sample"}
+        until = rest.pop("until", None)
+        until = list(until) if isinstance(until, list) else until  # it gets added to
+        stop = handle_stop_sequences(until, self.lm._eos_string)[:_MOST_STOP_STRINGS]
+        cap = "max_completion_tokens" if isinstance(self.lm, OpenAIChatCompletion) else "max_tokens"
+        return {
+            cap: rest.pop("max_gen_toks", self.lm._max_gen_toks) + rest.pop(ALLOWANCE, 0),
+            "temperature": 0,
+            **({"stop": stop} if stop else {}),  # some servers refuse an empty list
+            "seed": self.lm._seed,
+            **rest,
+        }
+
+    def _as_scored(self, reply: Completion) -> Completion:
+        reply = self._marked(None, reply)
+        details = reply.details
+        if not reply and details.finish_reason == "length":
+            # Every token went on reasoning, shown or hidden.
+            return reply.with_text(OPEN_TAG + (details.reasoning or ""))
+        return reply
+
+
+def _messages(context: JsonChatStr, images: Mapping[str, ImageFile]) -> Messages:
+    chat: list[dict[str, Any]] = json.loads(context.prompt)
+    if isinstance(parts := chat[-1]["content"], list):
+        chat[-1]["content"] = [
+            _image_part(images[part["id"]]) if part["type"] == "image" else part for part in parts
+        ]
+    return chat
+
+
+def _image_part(image: ImageFile) -> dict[str, Any]:
+    media_type, data = image.encode()
+    url = f"data:{media_type};base64,{b64encode_as_string(data)}"
+    return {"type": "image_url", "image_url": {"url": url}}

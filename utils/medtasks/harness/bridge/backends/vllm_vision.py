@@ -1,0 +1,71 @@
+"""`vllm-vlm`: one start token, and log-likelihoods from vLLM's prompt log-probabilities."""
+
+from typing import Any
+
+from lm_eval.api.instance import Instance
+
+from medtasks.errors import MedtasksError
+from medtasks.harness.bridge.backends.continuations import Continuation, Likelihood, Rule
+from medtasks.harness.bridge.backends.vision import VisionBackend
+from medtasks.harness.bridge.patching import replaced, required
+
+
+class VllmVisionBackend(VisionBackend):
+    gives_image_likelihoods = True
+
+    def check_images(self) -> None:
+        if getattr(self.lm, "data_parallel_size", 1) > 1:
+            raise MedtasksError(
+                "With data_parallel_size, --model vllm-vlm builds its engines again for every "
+                "batch. Start `vllm serve MODEL --data-parallel-size N` and use --model "
+                "local-chat-completions, or use tensor_parallel_size, as log-likelihoods need."
+            )
+
+    def generate_batch(self, requests: list[Instance]) -> list[str]:
+        stock = required(self.lm, "tok_batch_multimodal_encode", "strings", "images")
+
+        def encode(*args: Any, **options: Any) -> list[Any]:
+            return list(map(self._with_one_start_token, stock(*args, **options)))
+
+        with replaced(self.lm, "tok_batch_multimodal_encode", encode):
+            return super().generate_batch(requests)
+
+    def _with_one_start_token(self, prompt: Any) -> Any:
+        """vLLM may add one to a text that has the chat template's, but never to tokens."""
+        start = self.lm.tokenizer.bos_token
+        if not (start and prompt["prompt"].startswith(start)):
+            return prompt
+        tokens = self.lm.tokenizer.encode(prompt["prompt"], add_special_tokens=False)
+        return {"prompt_token_ids": tokens, "multi_modal_data": prompt["multi_modal_data"]}
+
+    def loglikelihood_batch(self, requests: list[Instance]) -> list[Likelihood]:
+        run = required(self.lm, "_multimodal_model_generate", "requests", "generate")
+        continuations = [self.continuation(request) for request in requests]
+        outputs = run(list(map(self._prompt, requests, continuations)), generate=False)
+        return list(map(_likelihood, requests, continuations, outputs))
+
+    def _prompt(self, request: Instance, continuation: Continuation) -> dict[str, Any]:
+        """As tokens, so that vLLM expands the images but leaves the continuation as it is."""
+        prompt = self.lm.tok_encode(request.args[0])
+        tokens = [*prompt[: len(prompt) - continuation.replaces], *continuation.tokens]
+        images = self.resized(request)
+        return {"prompt_token_ids": tokens} | (
+            {"multi_modal_data": {"image": images}} if images else {}
+        )
+
+
+def _likelihood(request: Instance, continuation: Continuation, output: Any) -> Likelihood:
+    """Counted from the end, since the images' tokens have moved everything after them."""
+    count = len(continuation.tokens)
+    tokens, by_position = output.prompt_token_ids, output.prompt_logprobs or ()
+    if tuple(tokens[-count:]) != continuation.tokens or len(by_position) != len(tokens):
+        raise MedtasksError(
+            "vLLM's prompt log-probabilities do not line up with the choice's tokens for this "
+            "model. Use --model hf-multimodal for log-likelihood tasks with images."
+        )
+    entries = [
+        by_position[len(tokens) - count + offset][token]
+        for offset, token in enumerate(continuation.tokens)
+    ]
+    summed = sum(entry.logprob for entry in entries)
+    return Rule.of(request).total(summed, count), all(entry.rank == 1 for entry in entries)

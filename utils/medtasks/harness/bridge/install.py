@@ -1,0 +1,135 @@
+"""Stepping between the harness and its model, for the pack's requests alone.
+
+docs/bridge.md lists the repairs. Requests of other tasks reach the model as they would
+without the pack.
+"""
+
+import inspect
+import os
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack
+from functools import cache, partial, wraps
+from typing import Any
+
+import lm_eval.evaluator
+from lm_eval.api.group import Group
+from lm_eval.api.model import CachingLM
+
+from medtasks.errors import JudgeDownError, ServiceError
+from medtasks.harness.bridge.api_failures import discreet_log
+from medtasks.harness.bridge.asking import Model
+from medtasks.harness.bridge.backends import backend_for, identity
+from medtasks.harness.bridge.backends.api import ApiBackend
+from medtasks.harness.bridge.backends.base import Backend
+from medtasks.harness.bridge.dispatch import Tasks, likelihoods, replies
+from medtasks.harness.bridge.groups import aggregate_with_repairs
+from medtasks.harness.bridge.keeping.journal import current_journal
+from medtasks.harness.bridge.keeping.model_cache import ModelCache
+from medtasks.harness.bridge.keeping.output import add_reply_details, output_folder, watch_saving
+from medtasks.harness.bridge.keeping.rescue import samples_of, save_unscored
+from medtasks.harness.bridge.keeping.store import Store
+from medtasks.harness.bridge.patching import replaced, require_supported_harness, required
+from medtasks.harness.bridge.ranks import on_first_rank, share_items_on_cpus
+from medtasks.harness.task.base import PackTask
+from medtasks.harness.task.generation import GenerationTask
+from medtasks.log import forget_warnings
+
+
+def install() -> None:
+    """Called whenever a pack task loads."""
+    if bridge_is_on():
+        require_supported_harness()
+        _wrap_evaluate()
+
+
+def bridge_is_on() -> bool:
+    return os.environ.get("MEDTASKS_BRIDGE") != "0"
+
+
+@cache
+def _wrap_evaluate() -> None:
+    stock = required(lm_eval.evaluator, "evaluate", "lm", "task_dict")
+
+    @wraps(stock)
+    def evaluate(*args: Any, **kwargs: Any) -> Any:
+        given = inspect.signature(stock).bind(*args, **kwargs).arguments
+        tasks = {task.task_name: task for task in _pack_tasks(given["task_dict"])}
+        forget_warnings()
+        if not (tasks and bridge_is_on()):
+            return stock(*args, **kwargs)
+        # Only the caller, `simple_evaluate`, knows --output_path.
+        tracker = sys._getframe(1).f_locals.get("evaluation_tracker")
+        groups = given["task_dict"].get("groups", {})
+        return _bridged(partial(stock, *args, **kwargs), given["lm"], tasks, groups, tracker)
+
+    lm_eval.evaluator.evaluate = evaluate
+
+
+def _pack_tasks(tree: object) -> Iterator[PackTask]:
+    """From the flat task dictionary, or the older nested one."""
+    if isinstance(tree, PackTask):
+        yield tree
+    elif isinstance(tree, Mapping):
+        for branch in tree.values():
+            yield from _pack_tasks(branch)
+
+
+def _bridged(
+    evaluate: Callable[[], Any], lm: Any, tasks: Tasks, groups: Mapping[str, Any], tracker: Any
+) -> Any:
+    with ExitStack() as repairs:
+        _connect(lm, tasks, repairs)
+        try:
+            results = evaluate()
+        except JudgeDownError as error:
+            own = [{name: samples_of(task) for name, task in tasks.items()}]
+            save = partial(save_unscored, tasks, groups, output_folder(tracker))
+            raise JudgeDownError(f"{error} {on_first_rank(lm, own, save)}") from None
+        except ServiceError as error:
+            if isinstance(lm, CachingLM) or current_journal.get():
+                raise
+            raise ServiceError(
+                f"{error} `medtasks run`, or --use_cache, keeps the replies between tries."
+            ) from None
+    if results is not None:  # on the first rank
+        for name, task in tasks.items():
+            if isinstance(task, GenerationTask):
+                task.warn_of_invalid(results["results"].get(name, {}))
+        samples = results.get("samples") or {}
+        for name in tasks.keys() & samples.keys():
+            add_reply_details(samples[name])
+        is_only_copy = samples and not current_journal.get()
+        watch_saving(
+            tracker, lambda: save_unscored(tasks, groups, None, [samples]) if is_only_copy else ""
+        )
+    return results
+
+
+def _connect(lm: Any, tasks: Tasks, repairs: ExitStack) -> None:
+    bare = lm.lm if isinstance(lm, CachingLM) else lm
+    share_items_on_cpus(bare, repairs)
+    backend = backend_for(bare)
+    backend.settings = next(iter(tasks.values())).settings
+    model = Model(backend, _stores(lm, backend))
+    for task in tasks.values():
+        task.check_backend(backend)
+        repairs.enter_context(replaced(task, "backend", backend))
+    if isinstance(backend, ApiBackend):
+        repairs.enter_context(discreet_log(backend.secrets()))
+    for method, route in (("generate_until", replies), ("loglikelihood", likelihoods)):
+        stock = getattr(lm, method)
+        repairs.enter_context(replaced(lm, method, partial(route, model, tasks, stock)))
+    aggregate: Callable[..., Any] = required(Group, "aggregate", "task_metrics")
+    repairs.enter_context(replaced(Group, "aggregate", aggregate_with_repairs(aggregate)))
+
+
+def _stores(lm: Any, backend: Backend) -> list[Store]:
+    journal, is_cached = current_journal.get(), isinstance(lm, CachingLM)
+    if not (journal or is_cached):
+        return []
+    model = backend.identity()
+    return [
+        *([journal.of_model(identity.key(model))] if journal else []),
+        *([ModelCache(lm.dbdict, model)] if is_cached else []),
+    ]

@@ -1,0 +1,29 @@
+"""A place that keeps one model's answers, and the form in which it keeps them."""
+
+from typing import Any, Protocol
+
+from medtasks.completion import Completion, Details
+from medtasks.harness.bridge.backends.continuations import Likelihood
+
+Answer = Completion | Likelihood
+
+
+class Store(Protocol):
+    keeps_samples: bool  # replies drawn at random, which no other run may take for its own
+
+    def get(self, key: str) -> Answer | None: ...
+
+    def put(self, key: str, answer: Answer) -> None: ...
+
+
+def as_plain(answer: Answer) -> Any:
+    """Fit for JSON, so that what is stored outlives the classes here."""
+    if isinstance(answer, Completion):
+        return {"text": str(answer), **answer.details.model_dump(exclude_defaults=True)}
+    return [float(answer[0]), bool(answer[1])]
+
+
+def from_plain(stored: Any) -> Answer:
+    if isinstance(stored, dict):
+        return Completion(stored["text"], Details.model_validate(stored))
+    return Completion(stored) if isinstance(stored, str) else (stored[0], stored[1])

@@ -1,0 +1,1 @@
+"""The harness's Task for the pack's YAML, by ordinary subclassing."""

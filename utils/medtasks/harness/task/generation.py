@@ -1,0 +1,156 @@
+"""A task whose model writes its answer."""
+
+from collections.abc import Mapping
+from copy import deepcopy
+from typing import Any
+
+from lm_eval.api.instance import Instance
+from lm_eval.models.utils import postprocess_generated_text
+
+from medtasks.benchmark import ItemScores, Response
+from medtasks.completion import Completion, details_of
+from medtasks.data.source import Item
+from medtasks.endings import Ending, counted, ending_of, ending_warnings
+from medtasks.errors import MedtasksError
+from medtasks.harness.bridge.backends.base import Backend
+from medtasks.harness.bridge.ranks import on_first_rank
+from medtasks.harness.task.base import PackTask
+from medtasks.harness.task.questions import Question
+from medtasks.log import warn_once
+from medtasks.replies.problems import empty_warnings, invalid_warnings
+from medtasks.replies.reasoning import has_reasoning_tag
+from medtasks.task_spec import TaskSpec
+
+# Back ends rank these names for the cap differently, and some ignore them.
+_CAP_ALIASES = ("max_completion_tokens", "max_tokens", "max_new_tokens")
+
+
+class GenerationTask(PackTask):
+    def __init__(self, config: dict[str, Any], spec: TaskSpec) -> None:
+        self._plain_settings = dict(config["generation_kwargs"])
+        self._chat_settings = config.get("chat_generation_kwargs", {})
+        self._users_settings: dict[str, Any] = {}
+        self._invalid: list[tuple[str, str]] = []
+        super().__init__(config, spec)
+        self._draws = config.get("draws") and (self.settings.draws or config["draws"])
+        if self._draws:
+            self.data.record["draws"] = self._draws
+
+    def set_config(self, key: str, value: Any, update: bool = False) -> None:
+        """The harness passes --gen_kwargs through here."""
+        if key == "generation_kwargs":
+            value = {"max_gen_toks" if k in _CAP_ALIASES else k: v for k, v in value.items()}
+            self._users_settings |= value
+        super().set_config(key, value, update)
+
+    def construct_requests(
+        self, doc: Item, ctx: list[Question], metadata: Any, **_rest: Any
+    ) -> list[Instance]:
+        settings = (
+            self._plain_settings
+            | (self._chat_settings if self.is_chat else {})
+            | (self.backend.generation_settings() if self.backend else {})
+            | self._users_settings
+        )
+        self.config.generation_kwargs = settings  # so that the results show what was used
+        arguments = [
+            (question.context, deepcopy(each), *self.request_extras(question))
+            for number, question in enumerate(ctx)
+            for each in self._settings_of_draws(settings, number)
+        ]
+        return [
+            Instance("generate_until", doc, each, idx=index, metadata=metadata)
+            for index, each in enumerate(arguments)
+        ]
+
+    def _settings_of_draws(self, settings: dict[str, Any], question: int) -> list[dict[str, Any]]:
+        if not self._draws:
+            return [settings]
+        self.require_bridge("would give every draw the same seed")
+        if not settings.get("temperature") or not settings.get("do_sample"):
+            raise MedtasksError(
+                f"{self.spec.name} samples its replies. Leave temperature and do_sample out of "
+                "--gen_kwargs, or run it apart from the tasks that need them."
+            )
+        assert self.backend
+        first = question * self._draws
+        return [self.backend.for_draw(settings, first + draw) for draw in range(self._draws)]
+
+    @property
+    def reasoning_tokens(self) -> int:
+        """None beside a cap that the user set, which is the whole budget."""
+        has_room = self.backend and self.backend.sends_cap
+        is_users = "max_gen_toks" in self._users_settings
+        return self.settings.reasoning_tokens if has_room and not is_users else 0
+
+    def template_arguments(self, backend: Backend) -> dict[str, Any]:
+        return dict(
+            self._users_settings.get("chat_template_kwargs") or backend.template_arguments()
+        )
+
+    def note_reasoning(self, model_reasons: bool) -> None:
+        self.data.record["thinking"] = model_reasons
+        if self.backend and self.backend.sends_cap:
+            self.data.record["caps"] = {
+                "max_gen_toks": self.config.generation_kwargs.get("max_gen_toks"),
+                "reasoning_tokens": self.reasoning_tokens * model_reasons,
+            }
+        switch = self.data.record.get("chat_template_args", {}).get("enable_thinking")
+        if model_reasons and switch is False:
+            warn_once(
+                "The model reasoned although enable_thinking is false: its server or its chat "
+                "template does not know that switch. The results say `thinking`."
+            )
+
+    def apply_filters(self) -> None:
+        super().apply_filters()
+        for request in self.instances:
+            request.filtered_resps = {
+                name: reply.with_text(self._own_part(reply))
+                if isinstance(reply, Completion)
+                else self._own_part(reply)
+                for name, reply in request.filtered_resps.items()
+            }
+        replies = [request.filtered_resps["none"] for request in self.instances]
+        given = [reply for reply in replies if not details_of(reply).rejected]
+        for warning in empty_warnings(self.spec.name, given):
+            warn_once(warning)
+        own = [
+            (ending_of(self.spec, request.doc, reply), details_of(reply).lowered_cap)
+            for request, reply in zip(self.instances, replies, strict=True)
+        ]
+        self._invalid = []
+        count = self._count_endings
+        self.data.record |= (
+            on_first_rank(self.backend.lm, own, count) if self.backend else count(own)
+        )
+
+    def _count_endings(self, replies: list[tuple[Ending | None, int | None]]) -> dict[str, Any]:
+        counts: dict[str, Any] = counted(ending for ending, _ in replies)
+        if lowered := [cap for _, cap in replies if cap]:
+            counts["caps"] = self.data.record["caps"] | {"lowered_to": min(lowered)}
+        for warning in ending_warnings(self.spec.name, self.data.record | counts):
+            warn_once(warning)
+        return counts
+
+    def scores(self, doc: Item, response: Response) -> ItemScores:
+        scores = super().scores(doc, response)
+        self._invalid += self.spec.invalid_replies(doc, response, scores)
+        return scores
+
+    def warn_of_invalid(self, reported: Mapping[str, Any]) -> None:
+        rate = reported.get("invalid_rate,none", 0)
+        for warning in invalid_warnings(self.spec.name, rate, self._invalid):
+            warn_once(warning)
+
+    def response(self, results: list[str]) -> str | list[str]:
+        return results[0] if len(results) == 1 else results
+
+    def _own_part(self, reply: str) -> str:
+        """Up to a stop string, which not every server honours, or to an invented next item."""
+        reply = postprocess_generated_text(reply, self.config.generation_kwargs["until"], None)
+        if self.is_chat or not self.config.num_fewshot or has_reasoning_tag(reply):
+            return reply
+        # Not a stop string, which would cut a reply that opens with a blank line.
+        end = reply.find(self.config.fewshot_delimiter, len(reply) - len(reply.lstrip()))
+        return reply if end < 0 else reply[:end]

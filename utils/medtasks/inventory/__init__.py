@@ -1,0 +1,1 @@
+"""Before a run: which tasks there are, and their data."""

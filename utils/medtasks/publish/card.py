@@ -1,0 +1,125 @@
+"""A model's results as entries of its card's `model-index`."""
+
+import codecs
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from huggingface_hub import EvalResult
+from huggingface_hub.repocard_data import eval_results_to_model_index
+
+from medtasks.errors import MedtasksError, first_few
+from medtasks.harness.catalogue import Catalogue
+from medtasks.marks import LOSSES
+from medtasks.publish.card_text import with_results
+from medtasks.runs.model_runs import ModelRuns, Result, reported_scores
+from medtasks.runs.saving import save
+
+_WORDING = {"medtasks": "medtasks' wording, not the authors'", "custom": "custom wording"}
+
+
+class CardUpdate(NamedTuple):
+    text: str
+    changed: bool
+    results: list[dict[str, Any]]  # those of these runs
+
+
+def update_card(
+    path: Path,
+    readme: Path,
+    *,
+    name: str | None,
+    metrics: Sequence[str],
+    dry_run: bool,
+    force: bool = False,
+) -> CardUpdate:
+    model = ModelRuns(path, Catalogue())
+    for result in sorted(model.results, key=lambda each: bool(each.group)):  # name the task
+        _require_publishable(result, force=force)
+    entries = [entry for result in model.results for entry in _entries(result)]
+    known = {entry.metric_type for entry in entries}
+    if unknown := [metric for metric in metrics if metric not in known]:
+        raise MedtasksError(
+            f"No task has the metric {unknown[0]!r}. Name one of {first_few(sorted(known), 20)}."
+        )
+    entries = [entry for entry in entries if not metrics or entry.metric_type in metrics]
+    name = name or model.name
+    (index,) = eval_results_to_model_index(name, entries)
+
+    stored = readme.read_bytes() if readme.exists() else b""
+    try:
+        before = stored.decode("utf-8-sig")
+        text = with_results(before, name, index["results"])
+    except UnicodeDecodeError:
+        raise MedtasksError(f"{readme} is not UTF-8, as the Hub needs. Save it so.") from None
+    except MedtasksError as error:
+        raise MedtasksError(f"{readme}: {error} The file is unchanged.") from None
+    if text != before and not dry_run:
+        mark = codecs.BOM_UTF8 if stored.startswith(codecs.BOM_UTF8) else b""
+        save(readme, mark + text.encode())
+    return CardUpdate(text, text != before, index["results"])
+
+
+def _require_publishable(result: Result, *, force: bool) -> None:
+    for mark in result.flaws:
+        if not (force and mark.can_be_forced):
+            remedy = (
+                "Mend the cause and run it again, or pass --force to publish it with that label."
+                if mark.can_be_forced
+                else "Name the results file of a run over the whole benchmark."
+            )
+            raise MedtasksError(
+                f"{result.run.path}: {result.name} {mark.flaw}, so its score does not "
+                f"belong on a card. {remedy}"
+            )
+    if not reported_scores(result.run, result.name) and not result.group:
+        raise MedtasksError(
+            f"{result.run.path} has no scores for {result.name}, as after --predict_only or a "
+            "failed judge. Run it again, or name another results file."
+        )
+
+
+def _entries(result: Result) -> Iterator[EvalResult]:
+    """What varies between runs goes in the metric: the Hub's library merges data sets' `args`."""
+    review, reported = result.parts[0].review, reported_scores(result.run, result.name)
+    records = [part.record for part in result.parts]
+    statuses = {record["data"] for record in records}
+    data = next(status for status in ("custom", "unverified", "official") if status in statuses)
+    variant = [
+        result.setting,
+        *(["thinking"] if result.thinks else []),
+        *(["custom data"] if data == "custom" else []),
+        *(text for key, text in _WORDING.items() if any(r["wording"] == key for r in records)),
+        *(["own system instruction"] if result.run.file.system_instruction else []),
+        *(f"judge {judge}" for judge in sorted({r["judge"] for r in records if r["judge"]})),
+    ]
+    # Not part of the variant, so that a sound run's score replaces a forced one.
+    labels = [mark.label for mark in result.flaws]
+    shown = [*variant, *(["unverified data"] if data == "unverified" else []), *labels]
+    for metric in result.metrics:
+        if metric not in reported:
+            continue
+        parts = result.having(metric)
+        yield EvalResult(
+            task_type=review.hub_task,
+            dataset_type=review.dataset_id,
+            dataset_name=f"{review.dataset_title or review.title} ({result.name})",
+            dataset_config=result.name,
+            dataset_split="test",
+            metric_type=metric,
+            metric_value=reported[metric].value,  # None takes an older value off the card
+            metric_name=f"{metric} ({', '.join(shown)})",
+            metric_config=", ".join(variant),
+            metric_args={
+                "num_few_shot": max(part.shots for part in parts),
+                "stderr": reported[metric].stderr,
+                "items": sum(part.items for part in parts),
+                "data": data,
+                "checksum": None if result.group else records[0]["checksum"],
+                "wording": "/".join(sorted({str(record["wording"]) for record in records})),
+                "prompts_cut": sum(record.get("prompts_cut", 0) for record in records) or None,
+                **{loss.key: sum(r.get(loss.key, 0) for r in records) or None for loss in LOSSES},
+                "caveat": records[0].get("caveat"),
+                "medtasks": records[0]["pack_version"],
+            },
+        )

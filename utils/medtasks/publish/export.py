@@ -1,0 +1,113 @@
+"""Writing a model's runs as the files that leaderboards, scorers and spreadsheets take."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+from medtasks.errors import MedtasksError, first_few
+from medtasks.exports import Answered, csv_bytes
+from medtasks.harness.catalogue import Catalogue
+from medtasks.log import logger
+from medtasks.publish.leaderboard import Identity, leaderboard_file
+from medtasks.runs.item_views import ItemView, item_views
+from medtasks.runs.model_runs import ModelRuns, Result, TaskRun
+from medtasks.runs.saving import save
+from medtasks.summaries import Cell
+from medtasks.task_spec import optional_hook
+
+
+def export(
+    path: Path,
+    folder: Path,
+    kinds: Sequence[str],
+    identity: Identity,
+    data_dir: Path | None,
+    *,
+    credentialed: bool,
+) -> list[Path]:
+    """Each kind of file in a folder of its own. Without `kinds`, all that the runs allow."""
+    with_leaderboard = not kinds or "leaderboard" in kinds
+    model = ModelRuns(path, Catalogue(), data_dir, others_are_used=with_leaderboard)
+    results = _newest_of_each(model)
+    tasks = [result for result in results if not result.group]
+    makers = {
+        "leaderboard": lambda: leaderboard_file(model, results, identity),
+        "scorers": lambda: _scorer_files(tasks, credentialed=credentialed, asked=bool(kinds)),
+        "items": lambda: _item_files(tasks, credentialed=credentialed),
+    }
+    files: dict[Path, bytes] = {}
+    skipped: dict[str, str] = {}
+    for kind in kinds or makers:
+        try:
+            files |= {folder / kind / name: content for name, content in makers[kind]().items()}
+        except MedtasksError as error:
+            if kinds:
+                raise
+            skipped[kind] = str(error)
+    if not files:
+        raise MedtasksError(" ".join(dict.fromkeys(skipped.values())))
+    for kind, cause in skipped.items():
+        logger.warning(f"{folder / kind} is not written: {cause}")
+    for target, content in files.items():
+        save(target, content)
+    return list(files)
+
+
+def _newest_of_each(model: ModelRuns) -> list[Result]:
+    """These readers know nothing of shots, and would mix the settings."""
+    newest = {result.name: model.named(result.name)[0] for result in model.results}
+    if older := [f"{r.name} ({r.setting})" for r in model.results if r is not newest[r.name]]:
+        logger.warning(
+            f"Left out for a newer run in another setting: {first_few(older)}. "
+            "Export their results file to another folder."
+        )
+    return list(newest.values())
+
+
+def _scorer_files(tasks: Sequence[Result], *, credentialed: bool, asked: bool) -> dict[str, bytes]:
+    by_benchmark: dict[Path, list[Result]] = defaultdict(list)
+    for result in tasks:
+        spec = result.parts[0].spec
+        if not spec.is_rotated and (credentialed or not spec.hooks.source().credentialed):
+            by_benchmark[spec.folder].append(result)
+    files: dict[str, bytes] = {}
+    for folder, results in by_benchmark.items():
+        if make := optional_hook(folder, "export", "files", None):
+            files |= make([Answered(r.parts[0].spec, r.parts[0].answers) for r in results])
+            if marked := [result.label for result in results if result.label != result.name]:
+                logger.warning(f"The scorers' files have no place to mark {first_few(marked)}.")
+    if asked and not files:
+        raise MedtasksError("The authors of these tasks publish no scorer that reads a file.")
+    return files
+
+
+def _item_files(tasks: Sequence[Result], *, credentialed: bool) -> dict[str, bytes]:
+    files = {}
+    for result in tasks:
+        (task,) = result.parts
+        with_text = credentialed or not task.spec.hooks.source().credentialed
+        if not with_text:
+            logger.warning(
+                f"{result.name}.csv has scores only, as its text is credentialed. "
+                "--include-credentialed adds the text."
+            )
+        files[f"{result.name}.csv"] = csv_bytes(
+            [
+                {"task": result.label, **_row(task, view, with_text=with_text)}
+                for view in item_views(task)
+            ]
+        )
+    return files
+
+
+def _row(task: TaskRun, view: ItemView, *, with_text: bool) -> dict[str, Cell]:
+    item = view.answer.item
+    text = {
+        "prompt": "\n\n".join(f"{role}: {said}" if role else said for role, said in view.prompt),
+        "reply": view.reply,
+        "reading": view.reading,
+        "key": view.key,
+        **({"verdict": item.get("verdict")} if task.spec.is_judged else {}),
+    }
+    right = None if view.is_right is None else int(view.is_right)
+    return {"id": item["id"], **(text if with_text else {}), "right": right, **view.values}

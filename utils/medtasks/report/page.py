@@ -1,0 +1,150 @@
+"""Putting the page together."""
+
+import base64
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from medtasks import __version__
+from medtasks.analysis.compare import Comparison, compare_models
+from medtasks.analysis.controls import control_tables
+from medtasks.analysis.summary import tables_of
+from medtasks.errors import MedtasksError
+from medtasks.harness.catalogue import Catalogue
+from medtasks.log import logger
+from medtasks.marks import SAMPLE_MARK
+from medtasks.plots import Plot
+from medtasks.report.axes import Axis
+from medtasks.report.browser_data import BrowserData
+from medtasks.report.score_panels import Panel, score_panels
+from medtasks.report.series import Series, series_of
+from medtasks.report.thumbnails import Thumbnails
+from medtasks.reviews import plots_of
+from medtasks.runs.model_runs import ModelRuns, distinct_names
+from medtasks.runs.saving import save
+from medtasks.summaries import Table
+
+_PACKAGE = "medtasks.report"
+_COLOURS = 6  # in page.css
+
+
+@dataclass(frozen=True)
+class Options:
+    items: bool = True
+    credentialed: bool = False
+    image_size: int = 320
+    data_dir: Path | None = None
+
+
+@dataclass(frozen=True)
+class _Section:
+    name: str
+    title: str
+    caveats: Sequence[str]
+    panels: Sequence[Panel]
+    plots: Sequence[Plot]
+    tables: Mapping[str, Sequence[Table]]  # by run
+    controls: Mapping[str, Sequence[Table]]
+
+
+def write_report(paths: Sequence[Path], output: Path, options: Options) -> None:
+    catalogue = Catalogue()
+    models = [ModelRuns(path, catalogue, options.data_dir) for path in paths]
+    series = series_of(models)
+    tasks = [task for each in series for task in each.tasks]
+    unlogged = list(dict.fromkeys(task.spec.name for task in tasks if not task.has_samples))
+    if unlogged:
+        logger.warning(
+            f"{len(unlogged):,} task(s) have no logged samples, so the page has only their scores. "
+            "Run lm_eval with --log_samples, or use `medtasks run`."
+        )
+    folders = sorted({each.folder for each in series})
+    names = dict.fromkeys(each.name for each in series)
+    script = (files(_PACKAGE) / "templates" / "browser.js").read_text(encoding="utf-8")
+    page = _environment().get_template("page.html")
+    html = page.render(
+        version=__version__,
+        models=distinct_names(models),
+        sample_mark=any(task.record["data"] == "sample" for task in tasks) and SAMPLE_MARK,
+        colours={name: number % _COLOURS for number, name in enumerate(names)},
+        sections=[_section(folder, series, options) for folder in folders],
+        comparisons=_comparisons(models),
+        browser=_browser(series, options) if options.items else None,
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )
+    save(output, html.encode(errors="backslashreplace"))
+
+
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader(_PACKAGE),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals["axis_of"] = Axis.spanning
+    return environment
+
+
+def _section(folder: Path, series: Sequence[Series], options: Options) -> _Section:
+    own = [each for each in series if each.folder == folder]
+    review = own[0].results[0].parts[0].review
+    results = {each.name: each.task_results() for each in own}
+    logged = {e.name: results[e.name] for e in own if all(task.has_samples for task in e.tasks)}
+    caveats = [task.record.get("caveat") for each in own for task in each.tasks]
+    hidden = () if options.items else review.quoting_columns
+    return _Section(
+        name=folder.name,
+        title=review.title,
+        caveats=list(dict.fromkeys(filter(None, caveats))),
+        panels=score_panels(own),
+        plots=plots_of(folder, logged) if logged else [],
+        tables={
+            each.name: [
+                _without(hidden, table)
+                for table in tables_of(folder, logged[each.name], each.setting)
+            ]
+            for each in own
+            if logged.get(each.name)
+        },
+        controls={e.name: control_tables(folder, results[e.name], e.setting) for e in own},
+    )
+
+
+def _without(columns: Sequence[str], table: Table) -> Table:
+    rows = [{name: cell for name, cell in row.items() if name not in columns} for row in table.rows]
+    return replace(table, rows=rows)
+
+
+def _comparisons(models: Sequence[ModelRuns]) -> list[tuple[str, str, Comparison | str]]:
+    """Each later model against the first, or why they cannot be compared."""
+    (first, *others), (first_name, *names) = models, distinct_names(models)
+    found: list[tuple[str, str, Comparison | str]] = []
+    for name, other in zip(names, others, strict=True):
+        try:
+            found.append((first_name, name, compare_models(first, other)))
+        except MedtasksError as error:  # its text has paths, which a shared page should not
+            logger.warning(f"{name} is not compared with {first_name}: {error}")
+            found.append((first_name, name, "Not comparable. `medtasks compare` says why."))
+    return found
+
+
+def _browser(series: Sequence[Series], options: Options) -> dict[str, Any]:
+    thumbnails = Thumbnails(options.image_size)
+    data = BrowserData(thumbnails, credentialed=options.credentialed)
+    document = data.document(series)
+    text = json.dumps(document, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+    return {
+        "tasks": document["tasks"],
+        "left_out": data.left_out,
+        "json": text.replace("<", "\\u003c"),  # so that no text can end its element
+        "images": thumbnails.encoded(),
+    }
