@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 
-from medtasks.benchmark import Hooks, Response
+from medtasks.benchmark import Hooks
 from medtasks.choices import Choosing
 from medtasks.data.source import Item
 
-from .options import split_options
-from .scoring import read_answer
+from .options import position_among_options, split_options
 
 
 class InTheQuestion(Choosing):
@@ -18,10 +17,7 @@ class InTheQuestion(Choosing):
         return list(split_options(item["question"])[1].values())
 
     def key(self, item: Item) -> int | None:
-        return _position(item, item["target"].strip().upper())
-
-    def chosen(self, item: Item, response: Response) -> int | None:
-        return _position(item, read_answer(item, item["target"].strip(), str(response))[0])
+        return position_among_options(item["question"], item["target"].strip().upper())
 
     def reordered(self, item: Item, order: Sequence[int]) -> Item:
         """The texts change places; the letters and the spacing stay as the authors have them."""
@@ -35,10 +31,5 @@ class InTheQuestion(Choosing):
         return item | {"question": question + rest, "target": target}
 
 
-def _position(item: Item, letter: str | None) -> int | None:
-    letters = list(split_options(item["question"])[1])
-    return letters.index(letter) if letter in letters else None
-
-
 def choosing_for(hooks: Hooks) -> Choosing | None:
-    return InTheQuestion() if hooks.dataset_name == "mc" else None
+    return InTheQuestion(hooks) if hooks.dataset_name == "mc" else None

@@ -2,15 +2,15 @@
 
 from pathlib import Path
 
-from medtasks.benchmark import Hooks, ItemScores, Prompt
+from medtasks.benchmark import Hooks, ItemScores, Prompt, Response
 from medtasks.data.rows import read_rows
 from medtasks.data.source import Item, Source
 from medtasks.data.wording import Wording, fill
 
 from .judging import RightOrWrong
-from .options import split_options
+from .options import position_among_options, split_options
 from .rows import Question
-from .scoring import SEVERITIES, polar_key, score_question, score_report
+from .scoring import SEVERITIES, polar_key, read_answer, score_question, score_report
 
 _REPOSITORY = "https://github.com/StevenSU4/Asclepius"
 _SOURCE = Source(
@@ -55,6 +55,13 @@ class Asclepius(Hooks):
 
     def score(self, item: Item, reply: str) -> ItemScores:
         return (score_report if item["kind"] == "report" else score_question)(item, reply)
+
+    def chosen(self, item: Item, response: Response) -> int | None:
+        letter, _ = read_answer(item, item["target"].strip(), str(response))
+        return position_among_options(item["question"], letter)
+
+    def ties(self, item: Item) -> list[str]:
+        return list(item["images"])
 
     def words(self, item: Item) -> list[str]:
         if item["kind"] == "severity":

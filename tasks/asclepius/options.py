@@ -23,5 +23,10 @@ def split_options(question: str) -> tuple[str, dict[str, str]]:
     return question[: run[0].start()], options
 
 
+def position_among_options(question: str, letter: str | None) -> int | None:
+    letters = list(split_options(question)[1])
+    return letters.index(letter) if letter in letters else None
+
+
 def _letter(mark: re.Match[str]) -> str:
     return (mark[1] or mark[2]).upper()

@@ -34,8 +34,11 @@ class AsclepiusReview(Review):
         super().__init__(spec)
         self.title, self.unit_name = "Asclepius", "image set"
 
-    def ties(self, item: Item) -> list[str]:
-        return list(item["images"])
+    def facets(self, item: Item) -> Mapping[str, Sequence[str]]:
+        return {field: [label(item[field])] for field in ("specialty", "capacity")}
+
+    def scale(self, metric: str) -> int:
+        return 1 if metric.startswith("rouge") else super().scale(metric)
 
     def reading(self, answer: Answer) -> str | None:
         item, reply = answer.item, str(answer.response)

@@ -2,29 +2,19 @@
 
 from collections.abc import Sequence
 
-from medtasks.benchmark import Hooks, Response
+from medtasks.benchmark import Hooks
 from medtasks.choices import Choosing
 from medtasks.data.source import Item
 
-from .common import likeliest
 from .multiple_choice import MultipleChoice
 
 
 class ByText(Choosing):
-    def __init__(self, hooks: MultipleChoice) -> None:
-        self._hooks = hooks
-
     def stem(self, item: Item) -> str:
         return f"{item['context']}\n{item['question']}".strip()
 
     def key(self, item: Item) -> int:
         return int(item["answer_idx"])
-
-    def chosen(self, item: Item, response: Response) -> int | None:
-        if not isinstance(response, str):
-            return likeliest(list(map(float, response)))
-        text = self._hooks.chosen_text(item, response)
-        return None if text is None else [each.strip() for each in item["options"]].index(text)
 
     def reordered(self, item: Item, order: Sequence[int]) -> Item:
         options = [item["options"][old] for old in order]

@@ -106,8 +106,3 @@ class JMedBenchHooks(Hooks):
 
     def in_shown_order(self, rows: list[Item]) -> list[Item]:
         return rows[::-1]
-
-
-def likeliest(likelihoods: Sequence[float]) -> int:
-    """The index of the highest summed log-likelihood; a tie goes to the first."""
-    return max(range(len(likelihoods)), key=likelihoods.__getitem__)

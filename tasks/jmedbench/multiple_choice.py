@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import ValidationInfo, field_validator
 
-from medtasks.benchmark import ItemScores, Prompt
+from medtasks.benchmark import ItemScores, Prompt, Response, likeliest
 from medtasks.choices import lettered, listing
 from medtasks.data.fields import Record, Text, TextList
 from medtasks.data.source import Item
@@ -14,7 +14,7 @@ from medtasks.data.wording import Wording
 from medtasks.replies.choice import read_choice, read_polarity
 from medtasks.replies.refusal import is_refusal
 
-from .common import JMedBenchHooks, SampleRow, likeliest
+from .common import JMedBenchHooks, SampleRow
 
 
 class Question(SampleRow):
@@ -78,18 +78,26 @@ class MultipleChoice(JMedBenchHooks):
     def words(self, item: Item) -> list[str]:
         return self.choices(item)
 
+    def ties(self, item: Item) -> list[str]:
+        return [item["context"].strip()] if item["context"] else super().ties(item)
+
+    def chosen(self, item: Item, response: Response) -> int | None:
+        """The first of equal options, which tie whatever rounding a batch brings."""
+        if not isinstance(response, str):
+            return int(item["options"].index(item["options"][likeliest(response)]))
+        text = self._chosen_text(item, response)
+        return None if text is None else [each.strip() for each in item["options"]].index(text)
+
     def score_likelihoods(self, item: Item, likelihoods: Sequence[float]) -> ItemScores:
-        options = item["options"]
-        # Repeated options tie, whatever rounding a batch brings.
-        first = options.index(options[likeliest(likelihoods)])
-        return {"acc": float(first == item["answer_idx"])}
+        return {"acc": float(self.chosen(item, likelihoods) == item["answer_idx"])}
 
     def score(self, item: Item, reply: str) -> ItemScores:
-        chosen = self.chosen_text(item, reply)
+        position = self.chosen(item, reply)
+        text = None if position is None else item["options"][position].strip()
         return {
-            "acc": float(chosen == item["target"].strip()),
-            "invalid_rate": float(chosen is None),
-            "refusal_rate": float(chosen is None and is_refusal(reply)),
+            "acc": float(text == item["target"].strip()),
+            "invalid_rate": float(text is None),
+            "refusal_rate": float(text is None and is_refusal(reply)),
         }
 
     def flaw(self, item: Item) -> str | None:
@@ -97,7 +105,7 @@ class MultipleChoice(JMedBenchHooks):
             return "has a key that repeats an earlier option, so log-likelihood cannot choose it"
         return None if all(map(str.strip, item["options"])) else "has an empty option"
 
-    def chosen_text(self, item: Item, reply: str) -> str | None:
+    def _chosen_text(self, item: Item, reply: str) -> str | None:
         texts = [option.strip() for option in item["options"]]
         if self.data_set.layout == "pubmedqa":
             by_polarity = {read_polarity(text, or_maybe=True): text for text in texts}

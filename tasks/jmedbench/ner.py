@@ -73,6 +73,11 @@ class Ner(JMedBenchHooks):
             "refusal_rate": float(refused),
         }
 
+    def ties(self, item: Item) -> list[str]:
+        """MRNER and NRNER ask several things of one text, each in a first line of its own."""
+        first_line, _, rest = item["text"].strip().partition("\n")
+        return [rest.strip() or first_line]
+
     def flaw(self, item: Item) -> str | None:
         return None if item["text"].strip() else "has no text"
 

@@ -12,7 +12,6 @@ from medtasks.reviews import Answer, Entities, Review, commonest, marked_sets
 from medtasks.summaries import TaskResult, titled
 from medtasks.task_spec import TaskSpec
 
-from .multiple_choice import MultipleChoice
 from .sets import DATA_SETS, TEMPLATES
 from .translation import read_translation
 
@@ -30,14 +29,9 @@ class ChoiceReview(JMedBenchReview):
         if DATA_SETS[spec.hooks.dataset_name].layout != "mcqa":
             self.unit_name = "passage"
 
-    def ties(self, item: Item) -> list[str]:
-        return [item["context"].strip()] if item["context"] else super().ties(item)
-
     def reading(self, answer: Answer) -> str | None:
-        assert isinstance(self.spec.hooks, MultipleChoice)
-        if isinstance(answer.response, str):
-            return self.spec.hooks.chosen_text(answer.item, answer.response)
-        return super().reading(answer)
+        position = self.spec.hooks.chosen(answer.item, answer.response)
+        return None if position is None else str(answer.item["options"][position]).strip()
 
     def chance(self, items: Sequence[Item]) -> Mapping[str, float]:
         return {"acc": statistics.fmean(1 / len(item["options"]) for item in items)}
@@ -56,10 +50,8 @@ class NerReview(JMedBenchReview):
         super().__init__(spec)
         self.hub_task, self.unit_name = "token-classification", "passage"
 
-    def ties(self, item: Item) -> list[str]:
-        """MRNER and NRNER ask several things of one text, each in a first line of its own."""
-        first_line, _, rest = item["text"].strip().partition("\n")
-        return [rest.strip() or first_line]
+    def facets(self, item: Item) -> Mapping[str, Sequence[str]]:
+        return {"entity type": [item["entity_type"]]}
 
     def reading(self, answer: Answer) -> str | None:
         return ", ".join(
@@ -80,9 +72,6 @@ class TranslationReview(JMedBenchReview):
     def __init__(self, spec: TaskSpec) -> None:
         super().__init__(spec)
         self.hub_task, self.unit_name = "translation", "sentence"
-
-    def ties(self, item: Item) -> list[str]:
-        return [f"ejmmt {item['id']}"]  # in both directions
 
     def reading(self, answer: Answer) -> str | None:
         return read_translation(str(answer.response), answer.item["target"])

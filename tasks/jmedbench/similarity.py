@@ -4,14 +4,14 @@ from collections.abc import Hashable, Sequence
 
 from pydantic import Field
 
-from medtasks.benchmark import ItemScores, Prompt
+from medtasks.benchmark import ItemScores, Prompt, likeliest
 from medtasks.data.fields import Text
 from medtasks.data.source import Item
 from medtasks.data.wording import Wording
 from medtasks.replies.rating import read_rating
 from medtasks.replies.refusal import is_refusal
 
-from .common import JMedBenchHooks, SampleRow, likeliest
+from .common import JMedBenchHooks, SampleRow
 
 _LOWEST, _HIGHEST = 0, 5
 # An unreadable reply stays in the correlation, at the value that leans neither way.

@@ -52,6 +52,9 @@ class Translation(JMedBenchHooks):
     def prompt(self, item: Item, wording: Wording) -> Prompt:
         return self.instructed(wording, source_text=item["source_text"])
 
+    def ties(self, item: Item) -> list[str]:
+        return [f"ejmmt {item['id']}"]  # in both directions
+
     def scorer_record(self) -> dict[str, str]:
         return signatures(self._language)
 

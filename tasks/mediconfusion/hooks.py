@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from medtasks.benchmark import Hooks, ItemScores, Prompt
+from medtasks.benchmark import Hooks, ItemScores, Prompt, Response
+from medtasks.choices import letter_of, lettered, position_of
 from medtasks.data.rows import read_rows
 from medtasks.data.source import Item, Source
 from medtasks.data.wording import Wording, fill
@@ -58,16 +59,18 @@ class MediConfusion(Hooks):
     def choices(self, item: Item) -> list[str]:
         return list(LETTERS if self._mode == "gd" else item["options"])
 
+    def chosen(self, item: Item, response: Response) -> int | None:
+        if isinstance(response, str):
+            return position_of(read_choice(response, lettered(item["options"]), item["question"]))
+        first, second = map(float, response)
+        # The authors give a tie to A in GD, and to B in PS.
+        return int(second > first if self._mode == "gd" else second >= first)
+
     def score_likelihoods(self, item: Item, likelihoods: Sequence[float]) -> ItemScores:
-        """The authors give a tie to A in GD, and to B in PS."""
-        first, second = likelihoods
-        first_wins = first >= second if self._mode == "gd" else first > second
-        return choice_scores(item, "A" if first_wins else "B")
+        return choice_scores(item, letter_of(self.chosen(item, likelihoods)))
 
     def score(self, item: Item, reply: str) -> ItemScores:
-        choice = read_choice(
-            reply, dict(zip(LETTERS, item["options"], strict=True)), item["question"]
-        )
+        choice = letter_of(self.chosen(item, reply))
         refused = is_refusal(reply) and (choice is None or self._mode == "ff")
         return {
             **choice_scores(item, choice),

@@ -21,6 +21,9 @@ class MediConfusionReview(Review):
         super().__init__(spec)
         self.title, self.dataset_id = "MediConfusion", "shahab7899/MediConfusion"
 
+    def facets(self, item: Item) -> Mapping[str, Sequence[str]]:
+        return {"category": item["categories"]}
+
     def key(self, item: Item) -> str:
         return _option(item, item["target"])
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from string import ascii_uppercase
 
-from medtasks.benchmark import IMAGE_PLACE, Hooks, ItemScores, Prompt
-from medtasks.choices import lettered, listing
+from medtasks.benchmark import IMAGE_PLACE, Hooks, ItemScores, Prompt, Response, likeliest
+from medtasks.choices import letter_of, lettered, listing, position_of
 from medtasks.data.source import Item, Source
 from medtasks.data.wording import Wording
 from medtasks.errors import MedtasksError
@@ -83,8 +83,13 @@ class FinalDiagnosis(Hooks):
             for view in self.views(item).values()
         ]
 
+    def chosen(self, item: Item, response: Response) -> int | None:
+        if isinstance(response, str):
+            return position_of(read_choice(response, lettered(item["options"])))
+        return likeliest(response[: len(item["options"])])  # after the prompt with all evidence
+
     def score(self, item: Item, reply: str) -> ItemScores:
-        choice = read_choice(reply, lettered(item["options"]))
+        choice = letter_of(self.chosen(item, reply))
         return {
             "fdx_acc": float(choice == item["target"]),
             "invalid_rate": float(choice is None),
@@ -122,7 +127,7 @@ class Sensitivity(FinalDiagnosis):
             }
         except ValueError as error:
             raise MedtasksError(f"Case {item['id']}: {error}. Use a wider dtype.") from None
-        best = ascii_uppercase[posteriors["full"].index(max(posteriors["full"]))]
+        best = letter_of(self.chosen(item, likelihoods))
         return {**sensitivity_scores(posteriors), "fdx_acc": float(best == item["target"])}
 
     def score(self, item: Item, reply: str) -> ItemScores:
@@ -141,7 +146,7 @@ class SampledSensitivity(Sensitivity):
         """A reply that chooses nothing is an outcome of its own, so that no draw is dropped."""
         names, options = list(self.views(item)), lettered(item["options"])
         draws = len(replies) // len(names)
-        choices = [read_choice(reply, options) for reply in replies]
+        choices = [letter_of(self.chosen(item, reply)) for reply in replies]
         counts = [
             Counter(choices[start : start + draws]) for start in range(0, len(replies), draws)
         ]

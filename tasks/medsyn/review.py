@@ -4,10 +4,9 @@ import statistics
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
-from medtasks.choices import labelled, lettered
+from medtasks.choices import labelled, letter_of
 from medtasks.data.source import Item
 from medtasks.plots import Point, Scatter
-from medtasks.replies.choice import read_choice
 from medtasks.reviews import Answer, Reference, Review, commonest
 from medtasks.summaries import TaskResult, titled
 from medtasks.task_spec import TaskSpec
@@ -38,6 +37,9 @@ class CaseReview(Review):
             self.dataset_id = "bio-nlp-umass/MedThinkVQA"
             self.dataset_title = "MedThinkVQA, by MEDSYN's protocol"
 
+    def facets(self, item: Item) -> Mapping[str, Sequence[str]]:
+        return {"specialty": [item["specialty"]]} if item["specialty"] else {}
+
     def published(self, name: str) -> Sequence[Reference]:
         metric = next(iter(self.spec.metrics))
         figures = _PUBLISHED.get(name, {})
@@ -61,14 +63,12 @@ class ChoiceReview(CaseReview):
     def reading(self, answer: Answer) -> str | None:
         item, response = answer.item, answer.response
         if isinstance(response, str) or self.spec.uses_likelihoods:
-            letter = super().reading(answer) or read_choice(
-                str(response), lettered(item["options"])
-            )
+            letter = letter_of(self.spec.hooks.chosen(item, response))
             return letter and _option(item, letter)
         assert isinstance(self.spec.hooks, Sensitivity)
         draws = len(response) // len(self.spec.hooks.views(item))
         counts = Counter(
-            read_choice(str(reply), lettered(item["options"])) for reply in response[:draws]
+            letter_of(self.spec.hooks.chosen(item, str(reply))) for reply in response[:draws]
         )
         return "; ".join(
             f"{_option(item, letter) if letter else 'no choice'} ({count} of {draws})"

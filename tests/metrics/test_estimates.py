@@ -5,16 +5,17 @@ import statistics
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from lm_eval.api.metrics import pooled_sample_stderr, unweighted_mean_stderr
 from sacrebleu import BLEU, CHRF
 from scipy.stats import pearsonr
 from sklearn.metrics import precision_recall_fscore_support
 
-from medtasks.metrics.estimates import AGGREGATIONS
+from medtasks.metrics.estimates import AGGREGATIONS, mean_of_tasks_stderr
 from medtasks.metrics.sets import set_fractions
 from medtasks.metrics.translation import score_sentence
 from tests.support.shared import jmedbench_rows
 
-pooled, pooled_stderr = AGGREGATIONS["pooled"]
+pooled, pooled_stderr = AGGREGATIONS["pooled"].value, AGGREGATIONS["pooled"].stderr
 sets = st.sets(st.integers(0, 5))
 
 
@@ -88,3 +89,16 @@ def test_pearson_is_undefined_exactly_when_a_side_is_constant(pairs):
         assert math.isnan(value)
     else:
         assert value == pytest.approx(statistics.correlation(predicted, gold), abs=1e-12)
+
+
+def test_a_constant_that_floats_cannot_hold_has_no_correlation():
+    assert math.isnan(AGGREGATIONS["pearson"].value([(0.1, gold) for gold in range(7)]))
+
+
+def test_a_groups_standard_error_is_the_harnesss():
+    stderrs, sizes = [0.1, 0.02, 0.3], [20, 500, 3]
+    for weighted, expected in (
+        (True, pooled_sample_stderr(stderrs, sizes)),
+        (False, unweighted_mean_stderr(stderrs)),
+    ):
+        assert mean_of_tasks_stderr(stderrs, sizes, weighted=weighted) == pytest.approx(expected)

@@ -11,10 +11,9 @@ from scipy.stats import binomtest, permutation_test
 
 from medtasks.metrics import resampling
 from medtasks.metrics.estimates import AGGREGATIONS
-from medtasks.metrics.sums import SUMMED
 from medtasks.metrics.translation import score_sentence
 
-MEAN = SUMMED["mean"]
+MEAN = AGGREGATIONS["mean"]
 WORDS = ["the", "patient", "had", "a", "high", "fever", "no", "pain"]
 
 
@@ -43,14 +42,32 @@ ITEM_VALUES = {
 
 
 @pytest.mark.parametrize("name", AGGREGATIONS)
-@pytest.mark.parametrize("count", [1, 2, 3, 15])
-def test_summed_rows_give_each_aggregations_value(name, count):
-    for seed in range(10):
-        draw = random.Random(seed)
-        values = [ITEM_VALUES[name](draw, n) for n in range(count)]
-        draw.shuffle(values)
-        (score,) = SUMMED[name].score(SUMMED[name].rows(values).sum(axis=0, keepdims=True))
-        assert score == pytest.approx(AGGREGATIONS[name].value(values), nan_ok=True)
+def test_the_order_of_items_changes_neither_value_nor_standard_error(name):
+    draw, aggregation = random.Random(0), AGGREGATIONS[name]
+    values = [ITEM_VALUES[name](draw, n) for n in range(15)]
+    shuffled = draw.sample(values, len(values))
+    assert aggregation.value(shuffled) == aggregation.value(values)
+    assert aggregation.stderr(shuffled) == pytest.approx(aggregation.stderr(values))
+
+
+@pytest.mark.parametrize("name", ["mean", "pooled", "chrf", "pearson"])
+def test_copies_of_an_item_in_its_unit_do_not_narrow_the_standard_error(name):
+    draw, aggregation = random.Random(0), AGGREGATIONS[name]
+    values = [ITEM_VALUES[name](draw, n) for n in range(40)]
+    clustered = aggregation.stderr(values * 4, [*range(40)] * 4)
+    assert clustered == pytest.approx(aggregation.stderr(values), rel=0.1)
+    assert clustered == pytest.approx(2 * aggregation.stderr(values * 4), rel=0.15)
+    assert aggregation.stderr(values, ["one"] * 40) is None
+
+
+def test_one_set_of_swaps_gives_every_pairs_exact_test():
+    right = np.random.default_rng(0).random((4, 200)) < [[0.5], [0.5], [0.58], [0.66]]
+    found = resampling.swap_p_values([MEAN.rows(each) for each in right], MEAN.score)
+    for (one, two), p_value in found.items():
+        gained, lost = (right[two] > right[one]).sum(), (right[two] < right[one]).sum()
+        assert p_value == pytest.approx(binomtest(gained, gained + lost).pvalue, abs=0.015)
+    assert len(found) == 6
+    assert resampling.swap_p_values([MEAN.rows([1, 0])] * 2, MEAN.score) == {(0, 1): 1}
 
 
 @given(st.integers(0, 400), st.integers(0, 400), st.integers(1, 50))
@@ -74,8 +91,8 @@ def test_corpus_metrics_agree_with_trying_every_swap(name):
         return abs(second - first)
 
     gaps = list(map(gap, itertools.product((0, 1), repeat=7)))
-    rows = [SUMMED[name].rows(side) for side in zip(*pairs, strict=True)]
-    assert resampling.swap_p_value(*rows, SUMMED[name].score) == pytest.approx(
+    rows = [AGGREGATIONS[name].rows(side) for side in zip(*pairs, strict=True)]
+    assert resampling.swap_p_value(*rows, AGGREGATIONS[name].score) == pytest.approx(
         np.mean([each >= gaps[0] - 1e-9 for each in gaps])
     )
 

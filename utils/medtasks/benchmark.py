@@ -30,6 +30,11 @@ class Prompt:
     images: Sequence[str] | None = None
 
 
+def likeliest(likelihoods: Sequence[Any]) -> int:
+    """The position of the highest log-likelihood; a tie goes to the first."""
+    return max(range(len(likelihoods)), key=lambda position: float(likelihoods[position]))
+
+
 class Judging(ABC):
     """How a judge grades a benchmark's replies."""
 
@@ -86,6 +91,13 @@ class Hooks(ABC):
     def score_likelihoods(self, item: Item, likelihoods: Sequence[float]) -> ItemScores:
         """Of each choice after the first prompt, then after the next."""
         raise NotImplementedError(f"{self.dataset_name} has no log-likelihood task")
+
+    def chosen(self, item: Item, response: Response) -> int | None:
+        """The position of the option that a reply, or the choices' log-likelihoods, chose.
+
+        `score` should go by it, as rotations, `--reread` and the report do.
+        """
+        return None if isinstance(response, str) else likeliest(response)
 
     def words(self, item: Item) -> list[str]:
         """The answers to an item that has a few, but no options: "yes" and "no", say."""

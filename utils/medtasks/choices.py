@@ -5,11 +5,10 @@ The module gives `choosing_for(hooks)`: a `Choosing`, or None for a task that ha
 
 import re
 import unicodedata
-from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from string import ascii_uppercase
 
-from medtasks.benchmark import Response
+from medtasks.benchmark import Hooks, Response
 from medtasks.data.source import Item
 
 _JOINS = r"(?:\ ?(?:[,&+/、・と和及与或]|and|nor|or|および|または|及び)\ ?)+"
@@ -32,12 +31,15 @@ _NAMES_THOSE_ABOVE = re.compile(
 )
 
 
-class Choosing(ABC):
+class Choosing:
     """The defaults suit items with a `question`, a list of `options`, and a letter as `target`."""
 
-    @abstractmethod
+    def __init__(self, hooks: Hooks | None = None) -> None:
+        self._chooser = hooks
+
     def chosen(self, item: Item, response: Response) -> int | None:
-        """The position that the task's scorer takes the response to choose."""
+        assert self._chooser, "give Choosing the task's hooks, or override `chosen`"
+        return self._chooser.chosen(item, response)
 
     def stem(self, item: Item) -> str:
         return str(item["question"])
@@ -66,6 +68,10 @@ def labelled(options: Sequence[str], letter: str) -> str:
 
 def listing(options: Sequence[str]) -> str:
     return "\n".join(labelled(options, letter) for letter in lettered(options))
+
+
+def letter_of(position: int | None) -> str | None:
+    return None if position is None else ascii_uppercase[position]
 
 
 def position_of(letter: str | None) -> int | None:

@@ -4,6 +4,7 @@ The module is optional. It gives `review_for(spec)`, a `Review`, and may give `p
 takes each run's `TaskResult`s by the run's name.
 """
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence, Set
 from pathlib import Path
@@ -14,13 +15,17 @@ from medtasks.data.source import Item
 from medtasks.metrics import resampling
 from medtasks.metrics.estimates import AGGREGATIONS
 from medtasks.metrics.resampling import Interval
-from medtasks.metrics.sums import SUMMED
 from medtasks.plots import Plot
 from medtasks.rotation import Rotation
 from medtasks.summaries import TaskResult, as_published
 from medtasks.task_spec import TaskSpec, optional_hook
 
 Mark = Literal["hit", "miss", "extra"]
+
+_A_SHARE = re.compile(
+    "(?:^|_)(?:acc|accuracy|f1|precision|recall|rougeL|match|coverage|confusion|disagreement"
+    "|position|rate|ratio)(?:_|$)"
+)
 
 
 class Answer(NamedTuple):
@@ -59,8 +64,19 @@ class Review:
         self.unit_name = "pair" if spec.hooks.unit_size > 1 else "item"
 
     def ties(self, item: Item) -> list[str]:
-        """Items of a benchmark that share any of these names are resampled as one unit."""
-        return [f"{self.spec.hooks.dataset_name} {self.spec.hooks.unit(item)}"]
+        return self.spec.hooks.ties(item)
+
+    def units(self, items: Iterable[Item]) -> list[str]:
+        """The independent unit of each item."""
+        return resampling.linked(map(self.ties, items))
+
+    def facets(self, item: Item) -> Mapping[str, Sequence[str]]:
+        """What the report's items can be filtered by: a specialty, say."""
+        return {}
+
+    def scale(self, metric: str) -> int:
+        """What a table for people multiplies the metric by, to have the paper's scale."""
+        return 100 if _A_SHARE.search(metric) else 1
 
     def key(self, item: Item) -> str:
         return str(item["target"])
@@ -70,8 +86,8 @@ class Review:
         if not self.spec.uses_likelihoods or isinstance(answer.response, str):
             return None
         choices = self.spec.hooks.choices(answer.item)
-        best = max(range(len(choices)), key=lambda index: float(answer.response[index]))
-        return choices[best]
+        position = self.spec.hooks.chosen(answer.item, answer.response[: len(choices)])
+        return None if position is None else choices[position]
 
     def entities(self, answer: Answer) -> Entities | None:
         return None
@@ -104,10 +120,10 @@ class Review:
 
     def interval(self, scored: Sequence[tuple[Item, Mapping[str, Any]]], metric: str) -> Interval:
         """For plots: the score of these items, resampled by unit."""
-        summed = SUMMED[self.spec.metrics[metric].aggregation]
-        rows = summed.rows([scores[metric] for _, scores in scored])
-        units = resampling.linked(self.ties(item) for item, _ in scored)
-        return resampling.interval(resampling.by_unit(rows, units), summed.score)
+        aggregation = AGGREGATIONS[self.spec.metrics[metric].aggregation]
+        rows = aggregation.rows([scores[metric] for _, scores in scored])
+        units = self.units(item for item, _ in scored)
+        return resampling.interval(resampling.by_unit(rows, units), aggregation.score)
 
     def published(self, name: str) -> Sequence[Reference]:
         """For this task, or for the group of that name which it opens."""
@@ -124,6 +140,9 @@ class _RotatedReview(Review):
 
     def ties(self, item: Item) -> list[str]:
         return self._plain.ties(item)
+
+    def facets(self, item: Item) -> Mapping[str, Sequence[str]]:
+        return self._plain.facets(item)
 
     def key(self, item: Item) -> str:
         return self._option(item, self._rotation.choosing.key(item)) or super().key(item)

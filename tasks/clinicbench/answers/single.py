@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from medtasks.benchmark import ItemScores
-from medtasks.choices import lettered
+from medtasks.benchmark import ItemScores, Response
+from medtasks.choices import lettered, position_of
 from medtasks.data.source import Item
 from medtasks.metrics.sets import set_fractions
 from medtasks.replies.choice import read_choice, read_polarity
@@ -49,6 +49,9 @@ class SingleAnswer(ClinicHooks):
 class Letter(SingleAnswer):
     def answer(self, item: Item, reply: str) -> str | None:
         return read_choice(reply, lettered(item["options"]), item["question"])
+
+    def chosen(self, item: Item, response: Response) -> int | None:
+        return position_of(self.answer(item, str(response)))
 
     def flaw(self, item: Item) -> str | None:
         return None if all(item["options"]) else "has an empty option"

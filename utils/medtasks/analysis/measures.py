@@ -9,8 +9,8 @@ import numpy as np
 from scipy.linalg import block_diag
 
 from medtasks.metrics import resampling
-from medtasks.metrics.resampling import Interval
-from medtasks.metrics.sums import SUMMED, Array
+from medtasks.metrics.estimates import AGGREGATIONS
+from medtasks.metrics.resampling import Array, Interval
 from medtasks.reviews import Answer, Review
 
 
@@ -43,7 +43,7 @@ class _Measure:
 
     def rows(self) -> list[Array]:
         return [
-            SUMMED[self._aggregation(task)].rows(
+            AGGREGATIONS[self._aggregation(task)].rows(
                 [each.scores[self.metric] for each in task.answers]
             )
             for task in self.tasks
@@ -52,7 +52,7 @@ class _Measure:
     def score(self, widths: Sequence[int], sums: Array) -> Array:
         columns = np.split(sums, np.cumsum(widths)[:-1], axis=1)
         scores = [
-            SUMMED[self._aggregation(task)].score(own)
+            AGGREGATIONS[self._aggregation(task)].score(own)
             for task, own in zip(self.tasks, columns, strict=True)
         ]
         return np.asarray(np.average(scores, axis=0, weights=_weights(self.tasks, self.weighted)))

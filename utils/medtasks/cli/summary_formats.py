@@ -13,17 +13,11 @@ from tabulate import tabulate
 from medtasks.cli.printing import as_json
 
 if TYPE_CHECKING:
-    from medtasks.summaries import Cell, Table
-
-
-def _shown(cell: Cell) -> str:
-    if cell is None:
-        return "-"
-    return f"{cell:.4f}" if isinstance(cell, float) else " ".join(str(cell).split())
+    from medtasks.summaries import Table
 
 
 def _grid(table: Table, style: str, escape: Callable[[str], str] = str) -> str:
-    rows = [[escape(_shown(cell)) for cell in row.values()] for row in table.rows]
+    rows = [[escape(cell) for cell in row.values()] for row in table.for_people()]
     return tabulate(rows, headers=list(table.rows[0]), tablefmt=style, disable_numparse=True)
 
 

@@ -7,8 +7,8 @@ from typing import TypeVar
 import numpy as np
 
 from medtasks.metrics import resampling
+from medtasks.metrics.estimates import AGGREGATIONS
 from medtasks.metrics.resampling import Interval
-from medtasks.metrics.sums import SUMMED
 
 Unit = TypeVar("Unit")
 
@@ -31,7 +31,7 @@ class Outcome:
 
 
 def mean_with_interval(values: Sequence[float]) -> Interval:
-    return resampling.interval(SUMMED["mean"].rows(values), SUMMED["mean"].score)
+    return resampling.interval(AGGREGATIONS["mean"].rows(values), AGGREGATIONS["mean"].score)
 
 
 def evenly_spaced(units: Sequence[Unit], most: int) -> list[Unit]:

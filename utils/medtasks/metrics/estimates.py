@@ -1,71 +1,128 @@
-"""A data set's score and its standard error, from the values of its items."""
+"""Every aggregation, as a row of numbers for each item and a score of the rows' sum.
+
+The value, its standard error, its interval and the paired test all come from those rows, so
+resampling adds numbers and never looks at a reply again.
+"""
 
 import math
-import statistics
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from medtasks.metrics import pairs
-from medtasks.metrics.bootstrap import bootstrap_stderr
-from medtasks.metrics.correlation import pearson, pearson_stderr
-from medtasks.metrics.translation import bleu_of_sums, chrf_of_sums
+from medtasks.metrics.resampling import Array, Scorer, bootstrap_stderr, by_unit
+
+_NO_VARIANCE = 1e-12  # of the mean square: what rounding leaves of a constant's variance
 
 
 class Aggregation(NamedTuple):
-    value: Callable[[Sequence[Any]], float]
-    spread: Callable[[Sequence[Any]], float | None]
+    row_values: Callable[[Sequence[Any]], Sequence[Sequence[float]]]
+    score: Scorer
+    spread: Callable[[Array, Scorer], float] = bootstrap_stderr  # from a row for each unit
+    is_over_pairs: bool = False  # then an item's value is its pair's id and a number
 
-    def stderr(self, values: Sequence[Any]) -> float | None:
-        """None for a single item or pair, which shows no spread."""
-        return self.spread(values) if len(values) > 1 else None
+    def rows(self, values: Sequence[Any]) -> Array:
+        return np.asarray(self.row_values(values), dtype=np.float64)
+
+    def value(self, values: Sequence[Any]) -> float:
+        """NaN where it is undefined. The sums are exact, so the items' order does not matter."""
+        if not len(values):
+            return math.nan
+        sums = [math.fsum(column) for column in self.rows(values).T.tolist()]
+        return float(self.score(np.array([sums]))[0])
+
+    def stderr(self, values: Sequence[Any], units: Sequence[Hashable] = ()) -> float | None:
+        """Over the independent unit of each item. None for a single one, which shows no spread."""
+        if not units:
+            units = [pair for pair, _ in values] if self.is_over_pairs else range(len(values))
+        if len(set(units)) < 2:
+            return None
+        return self.spread(by_unit(self.rows(values), units), self.score)
 
 
-def _mean_stderr(values: Sequence[float]) -> float:
-    return statistics.stdev(values) / math.sqrt(len(values))
+def mean_of_tasks_stderr(
+    stderrs: Sequence[float], sizes: Sequence[int], *, weighted: bool
+) -> float:
+    """As the harness has it for a group."""
+    variances, counts = np.square(stderrs), np.array(sizes)
+    if not weighted:
+        return math.sqrt(variances.sum()) / len(sizes)
+    return math.sqrt(np.average(variances * counts, weights=counts - 1) / counts.sum())
 
 
-def _ratio(sums: Iterable[float]) -> float:
-    numerator, denominator = sums
-    return numerator / denominator if denominator else math.nan
+def _divided(top: Array, bottom: Array) -> Array:
+    ratios = np.full(top.shape, math.nan)
+    np.divide(top, bottom, out=ratios, where=bottom != 0)
+    return ratios
 
 
-def _pooled_ratio(items: Sequence[Any]) -> float:
-    return _ratio(map(sum, zip(*items, strict=True)))
+def _ratio(sums: Array) -> Array:
+    return _divided(sums[:, 0], sums[:, 1])
 
 
-def _mean_of_ratios(sums: Iterable[float]) -> float:
+def _ratio_stderr(units: Array, _score: Scorer) -> float:
+    """The usual standard error of a mean, with the units as its clusters."""
+    tops, sizes = units[units[:, 1] != 0, :2].T
+    if (count := len(sizes)) < 2:
+        return math.nan
+    squares = math.fsum((tops - sizes * math.fsum(tops) / sizes.sum()) ** 2)
+    return math.sqrt(squares * count / (count - 1)) / float(sizes.sum())
+
+
+def _mean_of_ratios(sums: Array) -> Array:
     """Of numerators and denominators in turn, leaving out those with nothing to divide by."""
-    flat = list(sums)
-    ratios = [top / bottom for top, bottom in zip(flat[::2], flat[1::2], strict=True) if bottom]
-    return statistics.fmean(ratios) if ratios else math.nan
+    ratios = _divided(sums[:, ::2], sums[:, 1::2])
+    return _divided(np.nansum(ratios, axis=1), np.sum(~np.isnan(ratios), axis=1))
 
 
-def _of_summed_counts(score: Callable[[Iterable[float]], float]) -> Aggregation:
-    return Aggregation(
-        lambda items: score(map(sum, zip(*items, strict=True))),
-        partial(bootstrap_stderr, score_of_sums=score),
-    )
+def _ratio_of_pairs(sums: Array) -> Array:
+    """NaN without a whole pair, and 0 where none has a denominator."""
+    return np.where(sums[:, 2] > 0, np.nan_to_num(_ratio(sums)), math.nan)
 
 
-def _over_pairs(fractions: Callable[[pairs.Members], pairs.Fractions]) -> Aggregation:
-    return Aggregation(
-        lambda members: pairs.ratio(fractions(members)),
-        lambda members: pairs.ratio_stderr(fractions(members)),
-    )
+def _moments(values: Sequence[Sequence[float]]) -> list[tuple[float, ...]]:
+    return [(1, x, y, x * x, y * y, x * y) for x, y in values]
+
+
+def _pearson(sums: Array) -> Array:
+    """NaN where either side is constant."""
+    count, x, y, xx, yy, xy = sums.T
+    squares = count * np.array([xx, yy])
+    spreads = squares - np.square([x, y])
+    spreads[spreads <= _NO_VARIANCE * squares] = 0
+    return np.clip(_divided(count * xy - x * y, np.sqrt(spreads.prod(axis=0))), -1, 1)
+
+
+def _by_sacrebleu(name: str, sums: Array) -> Array:
+    from medtasks.metrics import translation  # slow to import
+
+    score = {"bleu": translation.bleu_of_sums, "chrf": translation.chrf_of_sums}[name]
+    return np.array([score(row) for row in sums.tolist()])
+
+
+def _of_whole_pairs(fraction: Callable[[Any, Any], tuple[int, int]]) -> Aggregation:
+    return Aggregation(partial(pairs.halves, fraction), _ratio_of_pairs, _ratio_stderr, True)
 
 
 # By the names that a task's `metric_list` uses.
 AGGREGATIONS = {
-    "mean": Aggregation(statistics.fmean, _mean_stderr),
-    "pooled": _of_summed_counts(_ratio),
-    "mean_where_present": Aggregation(_pooled_ratio, lambda items: pairs.ratio_stderr([*items])),
-    "mean_of_pooled": _of_summed_counts(_mean_of_ratios),
-    "count": Aggregation(math.fsum, lambda _values: 0.0),  # known exactly
-    "bleu": _of_summed_counts(bleu_of_sums),
-    "chrf": _of_summed_counts(chrf_of_sums),
-    "pearson": Aggregation(pearson, pearson_stderr),
-    "paired_mean": _over_pairs(pairs.each_item),
-    "both_of_pair": _over_pairs(pairs.both_true),
-    "same_in_pair": _over_pairs(pairs.same_answer),
+    "mean": Aggregation(lambda values: [(value, 1) for value in values], _ratio, _ratio_stderr),
+    "pooled": Aggregation(list, _ratio),
+    "mean_where_present": Aggregation(list, _ratio, _ratio_stderr),
+    "mean_of_pooled": Aggregation(list, _mean_of_ratios),
+    "count": Aggregation(
+        lambda values: [(value,) for value in values],
+        lambda sums: sums[:, 0],
+        lambda _units, _score: 0.0,  # known exactly
+    ),
+    "bleu": Aggregation(list, partial(_by_sacrebleu, "bleu")),
+    "chrf": Aggregation(list, partial(_by_sacrebleu, "chrf")),
+    "pearson": Aggregation(_moments, _pearson),
+    "paired_mean": Aggregation(
+        lambda members: [(value, 1) for _, value in members], _ratio, _ratio_stderr, True
+    ),
+    "both_of_pair": _of_whole_pairs(pairs.both_true),
+    "same_in_pair": _of_whole_pairs(pairs.same_answer),
 }

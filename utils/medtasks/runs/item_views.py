@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from medtasks.metrics.sums import SUMMED
+from medtasks.metrics.estimates import AGGREGATIONS
 from medtasks.reviews import Answer
 from medtasks.runs.model_runs import TaskRun
 from medtasks.runs.saved_run import Sample
@@ -30,7 +30,7 @@ class ItemView:
 def item_views(task: TaskRun) -> list[ItemView]:
     columns = {}
     for name, metric in task.spec.metrics.items():
-        summed = SUMMED[metric.aggregation]
+        summed = AGGREGATIONS[metric.aggregation]
         rows = summed.rows([answer.scores[name] for answer in task.answers])
         columns[name] = [None if math.isnan(v) else v for v in summed.score(rows).tolist()]
     return [
