@@ -82,7 +82,7 @@ def copy_the_sample():
 
 def download(hosts):
     """One table from the Hub, and images from an archive. The rest is not there to be had."""
-    row = json.loads(next(Path("data/jmedbench/nrner/test.jsonl").open("rb")))
+    row = json.loads(Path("data/jmedbench/nrner/test.jsonl").read_bytes().splitlines()[0])
     rows = (json.dumps(row | {"sample_id": f"nrner_{n}"}) + "\n" for n in range(NRNER_ROWS))
     hosts.publish("jmedbench", "data", "nrner/test.jsonl", "".join(rows))
     images = {f"images/{p.name}": p.read_bytes() for p in Path("data/asclepius/images").iterdir()}
