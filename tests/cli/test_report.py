@@ -8,9 +8,9 @@ from medtasks.report.axes import Axis
 from medtasks.report.marking import marked_entities
 from medtasks.reviews import Entities
 from tests.cli.conftest import HOSTILE
-from tests.support.browser import chromium, opened
+from tests.support.browser import choose, chromium, opened, search, shown_ids
 from tests.support.saved_runs import KEY, edited_copy, results_path, saved_run
-from tests.support.shared import shared
+from tests.support.shared import read_jsonl, shared
 
 
 @pytest.fixture(scope="module")
@@ -34,77 +34,134 @@ def of_both(report, two_runs):
     return report(two_runs.first, two_runs.second, "--data-dir", two_runs.data)[0]
 
 
-def shown_ids(page):
-    return [text.split()[0] for text in page.locator(".item h3").all_inner_texts()]
-
-
 def lines(page, task):
     rows = page.locator(f"#score-{task} .line:has(.track)").all_text_contents()
     return [" ".join(row.split()) for row in rows]
 
 
+def logged_items(folder):
+    return [sample["doc"] for sample in read_jsonl(next(folder.rglob("samples_*")))]
+
+
+def asclepius_ids(page):
+    return [each for each in shown_ids(page) if "_" not in each and len(each) < 4]
+
+
 def test_filters_and_search(browser, of_both):
     with opened(browser, of_both) as page:
         assert page.inner_text("#count") == "22 of 22 items"
-        assert page.locator(".card").first.locator("img").count() == 1
-        for name, expected in [
-            ("refused", ["2"]),
-            ("invalid", ["2", "5", "6"]),
-            ("disagree", ["1", "2", "5", "7", "1_1", "1_2"]),
-        ]:
-            page.check(f"[value={name}]")
-            assert [each for each in shown_ids(page) if "test" not in each] == expected
-            page.uncheck(f"[value={name}]")
-        page.select_option("#task", "asclepius_open")
-        page.check("[value=wrong]")
-        assert shown_ids(page) == ["7"]
-        page.select_option("#run", "org/first")
-        assert (shown_ids(page), page.inner_text("#count")) == ([], "0 of 22 items")
+        choose(page, benchmark="Asclepius")
+        page.check("[value=refused]")
+        assert asclepius_ids(page) == ["2"]
+        page.check("[value=invalid]")  # either, not both
+        assert sorted(asclepius_ids(page)) == ["2", "5", "6"]
+        page.click("#clear")
 
-        page.reload()
+        choose(page, right="org/first", wrong="org/second")
+        assert sorted(asclepius_ids(page)) == ["1", "2", "5", "7"]
+        choose(page, right="org/second", wrong="org/first")
+        assert asclepius_ids(page) == []
+        page.click("#clear")
+
+        choose(page, task="asclepius_open")
+        page.check("[value=wrong]")
+        assert (shown_ids(page), page.is_visible("#none")) == (["7"], False)
+        choose(page, model="org/first")
+        assert (page.inner_text("#count"), page.is_visible("#none")) == ("0 of 22 items", True)
+        page.click("#clear")
+
         for query, expected in [("ｱｾﾄｱﾐﾉ", "nrner_test_1"), ("hyperlink", "7"), ("2710", "2710")]:
-            page.fill("#search", query)
+            search(page, query)
             assert shown_ids(page) == [expected]
-        page.fill("#search", "")
-        page.select_option("#task", "jmedbench_ejmmt_en_ja")
-        page.select_option("#order", "lowest")
+        search(page, "7")
+        assert shown_ids(page)[0] == "7" != shown_ids(page)[1]
+        search(page, "")
+        choose(page, task="jmedbench_ejmmt_en_ja", order="lowest")
         assert shown_ids(page) == ["ejmmt_test_1", "ejmmt_test_0"]
+
+
+def test_the_address_holds_the_filters_and_the_item(browser, of_both):
+    with opened(browser, of_both) as page:
+        choose(page, task="asclepius_open")
+        page.check("[value=wrong]")
+        page.click("nav a >> nth=0")
+        assert shown_ids(page) == ["7"]
+        page.click(".item h3 a")
+        address = "#" + page.url.partition("#")[2]
+        for _ in range(3):
+            page.go_back()
+        assert (shown_ids(page), page.is_checked("[value=wrong]")) == (["7", "8"], False)
+        page.locator("[name=q]").press_sequentially("colour")
+        assert shown_ids(page) == ["8"]
+        page.go_back()
+        assert (shown_ids(page), page.input_value("[name=q]")) == (["7", "8"], "")
+        page.go_back()
+        assert (page.inner_text("#count"), page.input_value("[name=task]")) == (
+            "22 of 22 items",
+            "",
+        )
+        page.locator(".card").last.scroll_into_view_if_needed()
+        page.check("[value=wrong]")
+        assert 0 < page.locator(".card").first.bounding_box()["y"] < 250
+    with opened(browser, of_both, address=address) as page:
+        assert shown_ids(page) == ["7"]
+        assert 0 < page.locator(".card").bounding_box()["y"] < 300
+        page.click("#back")
+        assert (page.is_checked("[value=wrong]"), page.is_visible("#back")) == (True, False)
 
 
 def test_what_an_item_shows(browser, of_both):
     with opened(browser, of_both) as page:
-        assert HOSTILE in page.locator("dd").all_text_contents()
+        assert HOSTILE in page.locator(".text").all_text_contents()
         assert page.title() == "medtasks: org/first, org/second"
         assert page.locator("#cards script, img[src='x.png']").count() == 0
 
-        page.fill("#search", "Which part of the body")
+        search(page, "Which part of the body")
         card = page.locator(".card")
         assert "Which part of the body" in card.locator(".prompt").inner_text()
         assert card.locator(".answer").last.inner_text().split() == (
-            ["org/secondwrong", "reply", "a", "read", "as", "A"]
+            ["org/second", "wrong", "Response", "a", "Read", "as", "A"]
         )
-        assert card.locator("img").evaluate("image => image.decode().then(() => image.width)") > 50
+        small = card.locator("img").evaluate("image => image.decode().then(() => image.width)")
+        card.locator("img").click()
+        assert page.locator("#enlarged img").bounding_box()["width"] > 2 * small > 100
+        page.keyboard.press("Escape")
 
-        page.fill("#search", "頭痛と嘔気")
-        marks = page.locator(".answer").last.locator("mark")
-        assert marks.evaluate_all("all => all.map(m => [m.textContent, m.className])") == [
-            ["夜間", "extra"],
-            ["頭痛", "hit"],
-            ["嘔気", "miss"],
-        ]
+        search(page, "頭痛と嘔気")
+        answer = page.locator(".answer").last
+        assert answer.locator("mark").evaluate_all(
+            "all => all.map(m => [m.textContent, m.className])"
+        ) == [["夜間", "extra"], ["頭痛", "hit"], ["嘔気", "miss"]]
+        assert answer.locator("dt:text('Read as') + dd").inner_text() == "夜間; 発熱; 頭痛"
         assert page.locator(".tag.extra").all_inner_texts() == ["夜間", "発熱"]
     assert KEY not in of_both.read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize("width", [1280, 360])
-def test_pairs_stand_side_by_side_and_nothing_overflows(browser, of_both, width):
+def test_rotated_responses_are_labelled_and_long_ones_expand(browser, report, tmp_path):
+    reply = "Answer: A\n" + "And more.\n" * 30
+    path, _ = report(saved_run(tmp_path / "run", "mediconfusion_mc_rotated", reply))
+    with opened(browser, path, address="#items?item=mediconfusion_mc_rotated/1_1") as page:
+        parts = page.locator(".item").first.locator(".parts li")
+        said = [part.split("\n") for part in parts.all_inner_texts()]
+        assert [lines[0] for lines in said] == [
+            "Published order, gold answer at A right",
+            "Rotation 1, gold answer at B wrong",
+        ]
+        assert said[0][-1].endswith("Read as: Broken across its shaft")
+        text = parts.first.locator(".text")
+        short = text.bounding_box()["height"]
+        parts.first.get_by_text("Show all").click()
+        assert text.bounding_box()["height"] > 2 * short
+
+
+@pytest.mark.parametrize("width", [1280, 390])
+def test_pairs_stay_together_and_nothing_overflows(browser, of_both, width):
     with opened(browser, of_both, width) as page:
         page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
         assert page.evaluate("document.documentElement.scrollWidth") <= width
-        page.fill("#search", "1_2")
-        left, right = (item.bounding_box() for item in page.locator(".item").all())
-        assert left["y"] == right["y"]
-        assert left["x"] + left["width"] < right["x"]
+        search(page, "1_2")
+        first, second = (item.bounding_box() for item in page.locator(".item").all())
+        assert (first["y"] == second["y"]) == (width == 1280)
 
 
 def test_scores_stand_beside_their_references(browser, of_both):
@@ -137,6 +194,14 @@ def test_asclepius_baselines_are_the_known_ones(browser, report, tmp_path):
         page.click("#more")
         assert len(set(shown_ids(page))) == 40
 
+        specialty = logged_items(tmp_path / "run")[-1]["specialty"]
+        rows = [row for row in logged_items(tmp_path / "run") if row["specialty"] == specialty]
+        search(page, specialty)
+        assert page.inner_text("#count").startswith(f"{len(rows)} of ")
+        search(page, "")
+        choose(page, **{"by.specialty": specialty})
+        assert shown_ids(page) == [row["id"] for row in rows][:20] != []
+
 
 def test_no_items_leaves_out_all_benchmark_content(browser, report, two_runs):
     path, _ = report(two_runs.first, two_runs.second, "--no-items", "--data-dir", two_runs.data)
@@ -157,7 +222,7 @@ def test_names_stay_text_and_other_images_are_not_shown(browser, report, two_run
     assert "1 of " in errors
     with opened(browser, path) as page:
         assert page.inner_text("h1") == f"{name} · org/second"
-        page.fill("#search", "How many cells")
+        search(page, "How many cells")
         assert page.inner_text(".images") == "(image not included)"
 
 

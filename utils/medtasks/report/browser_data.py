@@ -1,84 +1,143 @@
 """The items, as the JSON that the page's browser reads."""
 
+import json
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
-from medtasks.replies.free_text import comparable
+from medtasks.data.source import Item
 from medtasks.report.marking import marked_entities
-from medtasks.report.series import Series
+from medtasks.report.series import Series, is_hidden
 from medtasks.report.thumbnails import Thumbnails
 from medtasks.runs.item_views import ItemView, item_views
 from medtasks.runs.model_runs import TaskRun
 
+# The bits of a response's state, as items.js has them.
+_RIGHT, _WRONG, _INVALID, _REFUSED = 1, 2, 4, 8
+
+
+@dataclass
+class _Entry:
+    """An item, and what runs have said to it. A prompt or response that repeats is read once."""
+
+    content: Item
+    document: dict[str, Any]
+    prompts: list[tuple[object, int]] = field(default_factory=list)
+    readings: dict[tuple[object, ...], list[Any]] = field(default_factory=dict)
+
 
 class BrowserData:
-    """Long texts stand once, in `texts`, and elsewhere by their number."""
+    """Texts and prompts stand once, in a list of their own, and elsewhere by their number."""
 
-    def __init__(self, thumbnails: Thumbnails, *, credentialed: bool) -> None:
-        self._thumbnails = thumbnails
-        self._credentialed = credentialed
+    def __init__(self, series: Sequence[Series], image_size: int, *, credentialed: bool) -> None:
+        self.thumbnails = Thumbnails(image_size)
+        self.left_out: dict[str, None] = {}  # tasks whose text is credentialed
+        self.runs = {name: n for n, name in enumerate(dict.fromkeys(s.name for s in series))}
         self._texts: dict[str, int] = {}
-        self.left_out: list[str] = []  # tasks whose text is credentialed
-
-    def document(self, series: Sequence[Series]) -> dict[str, Any]:
-        by_task: dict[str, list[tuple[str, TaskRun]]] = defaultdict(list)
+        self._prompts: dict[tuple[tuple[str, int], ...], int] = {}
+        by_task: dict[str, list[tuple[int, TaskRun]]] = defaultdict(list)
         for each in series:
             for task in each.tasks:
-                if task.spec.hooks.source().credentialed and not self._credentialed:
-                    self.left_out += [] if task.spec.name in self.left_out else [task.spec.name]
+                if is_hidden(task) and not credentialed:
+                    self.left_out[task.spec.name] = None
                 elif task.has_samples:
-                    by_task[task.spec.name].append((each.name, task))
-        cards = [card for runs in by_task.values() for card in self._cards(runs)]
-        return {"tasks": list(by_task), "cards": cards, "texts": list(self._texts)}
+                    by_task[task.spec.name].append((self.runs[each.name], task))
+        self._tasks = [self._task(by_task[name]) for name in sorted(by_task)]
 
-    def _text(self, text: str) -> int:
-        return self._texts.setdefault(text, len(self._texts))
+    def as_json(self) -> str:
+        """With no `<`, so that no text can end the element that holds it."""
+        document = {
+            "runs": list(self.runs),
+            "tasks": self._tasks,
+            "prompts": list(self._prompts),
+            "texts": list(self._texts),
+        }
+        text = json.dumps(document, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+        return text.replace("<", "\\u003c")
 
-    def _cards(self, runs: Sequence[tuple[str, TaskRun]]) -> list[dict[str, Any]]:
-        """A card for each item, or for each pair."""
-        spec = runs[0][1].spec
-        by_item: dict[tuple[str, str], list[tuple[str, TaskRun, ItemView]]] = defaultdict(list)
-        for name, task in runs:
-            for view in item_views(task):
-                self._thumbnails.want(task, view.image_checksums)
+    def _text(self, text: str | None) -> int | None:
+        return None if text is None else self._texts.setdefault(text, len(self._texts))
+
+    def _task(self, runs: Sequence[tuple[int, TaskRun]]) -> dict[str, Any]:
+        spec, review = runs[0][1].spec, runs[0][1].review
+        metric = next(iter(spec.metrics))
+        by_id: dict[str, list[_Entry]] = defaultdict(list)
+        cards: dict[str, list[dict[str, Any]]] = defaultdict(list)  # an item, or a pair
+        for run, task in runs:
+            for view in item_views(task, (metric, "invalid_rate", "refusal_rate")):
                 # Runs on other data may give one id to different items.
-                content = repr(sorted((view.answer.item | {"verdict": None}).items()))
-                by_item[view.answer.item["id"], content].append((name, task, view))
-        cards: dict[str, list[dict[str, Any]]] = defaultdict(list)
-        for answered in by_item.values():
-            cards[spec.hooks.unit(answered[0][2].answer.item)].append(self._item(answered))
-        return [{"task": spec.name, "items": items} for items in cards.values()]
-
-    def _item(self, answered: Sequence[tuple[str, TaskRun, ItemView]]) -> dict[str, Any]:
-        views = [view for _, _, view in answered]
-        rights = {view.is_right for view in views}
-        readings = {comparable(view.reading or "") for view in views}
+                content = view.answer.item | {"verdict": None}
+                entries = by_id[view.answer.item["id"]]
+                entry = next((each for each in entries if each.content == content), None)
+                if entry is None:
+                    entries.append(entry := _Entry(content, self._item(view)))
+                    cards[spec.hooks.unit(content)].append(entry.document)
+                answer = [run, self._prompt(entry, view), *self._response(entry, view, metric)]
+                entry.document["answers"].append(answer)
         return {
-            "id": views[0].answer.item["id"],
-            "key": self._text(views[0].key),
-            "images": list(views[0].image_checksums.values()),
-            "disagree": len(rights) > 1 or (len(readings) > 1 and rights != {True}),
-            "answers": [self._answer(*each) for each in answered],
+            "name": spec.name,
+            "benchmark": review.title,
+            "metric": metric,
+            "scale": review.scale(metric),
+            "likelihoods": spec.uses_likelihoods,
+            "cards": list(cards.values()),
         }
 
-    def _answer(self, run: str, task: TaskRun, view: ItemView) -> dict[str, Any]:
-        metric = next(iter(view.values))
-        answer = {
-            "run": run,
-            "prompt": [(role, self._text(said)) for role, said in view.prompt],
-            "reply": self._text(view.reply),
-            "reading": None if view.reading is None else self._text(view.reading),
-            "right": view.is_right,
-            "invalid": bool(view.values.get("invalid_rate")),
-            "refused": bool(view.values.get("refusal_rate")),
-            "score": (metric, view.values[metric]),
+    def _item(self, view: ItemView) -> dict[str, Any]:
+        item = view.answer.item
+        document: dict[str, Any] = {
+            "id": str(item["id"]),
+            "gold": self._text(view.key),
+            "answers": [],
         }
-        if task.spec.uses_likelihoods:
-            answer["likelihoods"] = True
+        if facets := view.task.review.facets(item):
+            document["facets"] = {name: list(map(self._text, its)) for name, its in facets.items()}
+        return document
+
+    def _prompt(self, entry: _Entry, view: ItemView) -> int:
+        logged = view.request.get("arg_0")
+        for known, number in entry.prompts:
+            if known == logged:
+                return number
+        turns = tuple((r, self._texts.setdefault(t, len(self._texts))) for r, t in view.prompt)
+        number = self._prompts.setdefault(turns, len(self._prompts))
+        entry.prompts.append((logged, number))
+        if "images" not in entry.document and (checksums := view.image_checksums):
+            entry.document["images"] = list(checksums.values())
+            self.thumbnails.want(view.task, checksums)
+        return number
+
+    def _response(self, entry: _Entry, view: ItemView, metric: str) -> list[Any]:
+        """State, score, response, reading, and whatever else it has."""
+        item, response, _ = view.answer
+        right, score = view.is_right, view.values[metric]
+        state = (
+            (0 if right is None else _RIGHT if right else _WRONG)
+            | _INVALID * bool(view.values.get("invalid_rate"))
+            | _REFUSED * bool(view.values.get("refusal_rate"))
+        )
+        said = response if isinstance(response, str) else tuple(response)
+        alike = said, state, score, item.get("verdict")
+        if alike not in entry.readings:
+            brief = None if score is None else round(score, None if score.is_integer() else 4)
+            entry.readings[alike] = [state, brief, *self._read(view)]
+        return entry.readings[alike]
+
+    def _read(self, view: ItemView) -> list[Any]:
+        more: dict[str, Any] = {}
         if verdict := view.answer.item.get("verdict"):
-            answer["verdict"] = self._text(verdict)
-        if entities := task.review.entities(view.answer):
-            marked = marked_entities(entities)
-            answer["entities"] = {"text": self._text(entities.text), **marked._asdict()}
-        return answer
+            more["verdict"] = self._text(verdict)
+        if parts := view.parts:
+            more["parts"] = [
+                (self._text(label), self._text(reply), self._text(reading), right)
+                for label, reply, reading, right in parts
+            ]
+        if entities := view.task.review.entities(view.answer):
+            spans, names = marked_entities(entities)
+            more["entities"] = {"text": self._text(entities.text), "spans": spans, "names": names}
+            reading: str | None = "; ".join(name for name, mark in names if mark != "miss")
+        else:
+            reading = view.reading
+        reply = None if parts else view.reply
+        return [self._text(reply), self._text(reading), *([more] if more else [])]

@@ -2,12 +2,10 @@
 
 import base64
 import hashlib
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -31,6 +29,7 @@ from medtasks.runs.saving import save
 from medtasks.summaries import Table
 
 _PACKAGE = "medtasks.report"
+_SCRIPTS = ("items.js", "cards.js", "browser.js")
 _COLOURS = 6  # in page.css
 
 
@@ -66,7 +65,11 @@ def write_report(paths: Sequence[Path], output: Path, options: Options) -> None:
         )
     folders = sorted({each.folder for each in series})
     names = dict.fromkeys(each.name for each in series)
-    script = (files(_PACKAGE) / "templates" / "browser.js").read_text(encoding="utf-8")
+    sources = (files(_PACKAGE) / "templates" / name for name in _SCRIPTS)
+    script = "\n".join(['"use strict";', *(each.read_text(encoding="utf-8") for each in sources)])
+    browser = None
+    if options.items:
+        browser = BrowserData(series, options.image_size, credentialed=options.credentialed)
     page = _environment().get_template("page.html")
     html = page.render(
         version=__version__,
@@ -75,11 +78,13 @@ def write_report(paths: Sequence[Path], output: Path, options: Options) -> None:
         colours={name: number % _COLOURS for number, name in enumerate(names)},
         sections=[_section(folder, series, options) for folder in folders],
         comparisons=_comparisons(models),
-        browser=_browser(series, options) if options.items else None,
+        browser=browser,
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
     save(output, html.encode(errors="backslashreplace"))
+    if browser:
+        _append_images(output, browser.thumbnails)
 
 
 def _environment() -> Environment:
@@ -137,14 +142,9 @@ def _comparisons(models: Sequence[ModelRuns]) -> list[tuple[str, str, Comparison
     return found
 
 
-def _browser(series: Sequence[Series], options: Options) -> dict[str, Any]:
-    thumbnails = Thumbnails(options.image_size)
-    data = BrowserData(thumbnails, credentialed=options.credentialed)
-    document = data.document(series)
-    text = json.dumps(document, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
-    return {
-        "tasks": document["tasks"],
-        "left_out": data.left_out,
-        "json": text.replace("<", "\\u003c"),  # so that no text can end its element
-        "images": thumbnails.encoded(),
-    }
+def _append_images(output: Path, thumbnails: Thumbnails) -> None:
+    """A few at a time, so that memory stays flat. The page is whole without them."""
+    with output.open("a", encoding="ascii") as page:
+        for checksum, image in thumbnails.encoded():
+            # Chromium reads attributes faster than it does an element's text.
+            page.write(f'<data hidden id="image-{checksum}" value="{image}"></data>\n')

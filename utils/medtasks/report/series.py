@@ -43,3 +43,7 @@ def series_of(models: Sequence[ModelRuns]) -> list[Series]:
             for (folder, setting), its in sorted(by_setting.items())
         ]
     return found
+
+
+def is_hidden(task: TaskRun) -> bool:
+    return task.spec.hooks.source().credentialed or bool(task.record.get("confidential"))

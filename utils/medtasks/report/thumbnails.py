@@ -2,7 +2,7 @@
 
 import base64
 import io
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
@@ -13,37 +13,42 @@ from medtasks.log import logger
 from medtasks.runs.model_runs import TaskRun
 
 _QUALITY = 60
+_THREADS = 4  # each holds one whole image
+_AT_A_TIME = 64
 
 
 class Thumbnails:
     def __init__(self, size: int) -> None:
-        self._size = size
+        self.size = size
         self._wanted: dict[str, tuple[Images | None, str]] = {}  # by checksum
         self._folders: dict[tuple[str, str], Images | None] = {}
 
     def want(self, task: TaskRun, checksums: Mapping[str, str]) -> None:
-        source = task.spec.hooks.source()
-        key = task.spec.benchmark, source.name
-        if checksums and key not in self._folders:
+        key = task.spec.data_set
+        if self.size and key not in self._folders:
+            source = task.spec.hooks.source()
             folder = DataFolder(data_root(task.data_dir), task.spec.benchmark)
             self._folders[key] = None
             with suppress(MedtasksError):
                 self._folders[key] = source.images(folder, source.locate(folder))
-        for image_id, checksum in checksums.items():
+        for image_id, checksum in checksums.items() if self.size else ():
             self._wanted.setdefault(checksum, (self._folders[key], image_id))
 
-    def encoded(self) -> dict[str, str]:
-        """WebP in base 64, by the checksum of the file that the model saw."""
-        if not self._size:
-            return {}
-        with ThreadPoolExecutor() as pool:
-            made = dict(zip(self._wanted, pool.map(self._thumbnail, self._wanted), strict=True))
-        if lacking := sum(each is None for each in made.values()):
+    def encoded(self) -> Iterator[tuple[str, str]]:
+        """The checksum of the file that the model saw, and its copy as WebP in base 64."""
+        checksums, lacking = list(self._wanted), 0
+        with ThreadPoolExecutor(_THREADS) as pool:
+            for start in range(0, len(checksums), _AT_A_TIME):
+                some = checksums[start : start + _AT_A_TIME]
+                for checksum, made in zip(some, pool.map(self._thumbnail, some), strict=True):
+                    lacking += made is None
+                    if made:
+                        yield checksum, made
+        if lacking:
             logger.warning(
-                f"{lacking:,} of {len(made):,} images are not shown, as the data root does not "
-                "have the files that the run sent. Name the run's with --data-dir."
+                f"{lacking:,} of {len(checksums):,} images are not shown, as the data root does "
+                "not have the files that the run sent. Name the run's with --data-dir."
             )
-        return {checksum: each for checksum, each in made.items() if each}
 
     def _thumbnail(self, checksum: str) -> str | None:
         images, image_id = self._wanted[checksum]
@@ -54,7 +59,7 @@ class Thumbnails:
                 and (file := images.inspect(image_id)).sha256 == checksum
             ):
                 image, output = file.decode(), io.BytesIO()
-                image.thumbnail((self._size, self._size))
+                image.thumbnail((self.size, self.size))
                 image.save(output, "WEBP", quality=_QUALITY, method=1)
                 return base64.b64encode(output.getvalue()).decode()
         return None

@@ -1,12 +1,14 @@
-"""A task's items as a person reads them: prompt, reply, reading, key and scores."""
+"""A task's items as a person reads them: prompt, response, reading, gold answer and scores."""
 
 import json
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
+from medtasks.choices import letter_of
+from medtasks.data.source import Item
 from medtasks.metrics.estimates import AGGREGATIONS
 from medtasks.reviews import Answer
 from medtasks.runs.model_runs import TaskRun
@@ -15,56 +17,110 @@ from medtasks.runs.saved_run import Sample
 Turn = tuple[str, str]  # a role, or none for plain text, and what it says
 
 
+class Part(NamedTuple):
+    """One of an item's several responses."""
+
+    label: str
+    reply: str
+    reading: str | None = None
+    is_right: bool | None = None
+
+
 @dataclass(frozen=True)
 class ItemView:
+    """Reading a response costs as much as scoring it, so each property waits to be asked for."""
+
+    task: TaskRun
+    sample: Sample
     answer: Answer
-    prompt: list[Turn]  # the first, where the item has several
-    image_checksums: Mapping[str, str]  # by id, of the images that were sent
-    reply: str
-    reading: str | None
-    key: str
-    is_right: bool | None
     values: Mapping[str, float | None]  # by metric, over this item alone, or over its pair
 
+    @property
+    def request(self) -> Mapping[str, Any]:
+        """The first, as it was logged. Empty in samples that no request made."""
+        return next(iter((self.sample.model_extra or {}).get("arguments", {}).values()), {})
 
-def item_views(task: TaskRun) -> list[ItemView]:
+    @property
+    def prompt(self) -> list[Turn]:
+        return [
+            (message.get("role", ""), "".join(p.get("text", "[image]") for p in _parts(message)))
+            for message in _messages(self.request)
+        ]
+
+    @property
+    def image_checksums(self) -> dict[str, str]:
+        """By id, of the images that were sent."""
+        if not self.task.spec.has_images:
+            return {}
+        inline = [part for message in _messages(self.request) for part in _parts(message)]
+        sent = [*inline, *self.request.get("arg_2", {}).get("visual", ())]
+        return {part["id"]: part["sha256"] for part in sent if "sha256" in part}
+
+    @property
+    def reply(self) -> str:
+        return self._as_text(self.answer.item, self.answer.response)
+
+    @property
+    def reading(self) -> str | None:
+        return self.task.review.reading(self.answer)
+
+    @property
+    def key(self) -> str:
+        return self.task.review.key(self.answer.item)
+
+    @property
+    def is_right(self) -> bool | None:
+        return self.task.review.is_right(self.answer)
+
+    @property
+    def parts(self) -> list[Part]:
+        """Empty for an item that has one response."""
+        item, response, _ = self.answer
+        if rotation := self.task.spec.rotation:
+            found = []
+            for number, (version, reply) in enumerate(rotation.parts(item, response), 1):
+                gold = rotation.choosing.key(version)
+                chosen = rotation.choosing.chosen(version, reply)
+                label = "Published order" if number == 1 else f"Rotation {number - 1}"
+                found.append(
+                    Part(
+                        label if gold is None else f"{label}, gold answer at {letter_of(gold)}",
+                        self._as_text(version, reply),
+                        None if chosen is None else rotation.choosing.options(version)[chosen],
+                        chosen is not None and chosen == gold,
+                    )
+                )
+            return found
+        if isinstance(response, str) or self.task.spec.uses_likelihoods:
+            return []
+        return [Part(f"Response {number}", str(each)) for number, each in enumerate(response, 1)]
+
+    def _as_text(self, item: Item, response: str | Sequence[Any]) -> str:
+        if isinstance(response, str):
+            return response
+        if not self.task.spec.uses_likelihoods:
+            return "\n".join(map(str, response))
+        scored = zip(self.task.spec.hooks.choices(item), response, strict=False)
+        return "\n".join(f"{choice}: {float(likelihood):.3f}" for choice, likelihood in scored)
+
+
+def item_views(task: TaskRun, metrics: Collection[str] | None = None) -> list[ItemView]:
+    """With the values of those of `metrics` that the task has, or else of all."""
     columns = {}
     for name, metric in task.spec.metrics.items():
-        summed = AGGREGATIONS[metric.aggregation]
-        rows = summed.rows([answer.scores[name] for answer in task.answers])
-        columns[name] = [None if math.isnan(v) else v for v in summed.score(rows).tolist()]
+        if metrics is None or name in metrics:
+            summed = AGGREGATIONS[metric.aggregation]
+            rows = summed.rows([answer.scores[name] for answer in task.answers])
+            columns[name] = [None if math.isnan(v) else v for v in summed.score(rows).tolist()]
     return [
-        ItemView(
-            answer=answer,
-            prompt=_prompt(sample),
-            image_checksums=dict(_image_checksums(sample)),
-            reply=_reply(task, answer),
-            reading=task.review.reading(answer),
-            key=task.review.key(answer.item),
-            is_right=task.review.is_right(answer),
-            values={name: column[index] for name, column in columns.items()},
-        )
+        ItemView(task, sample, answer, {name: column[index] for name, column in columns.items()})
         for index, (sample, answer) in enumerate(zip(task.samples, task.answers, strict=True))
     ]
 
 
-def _reply(task: TaskRun, answer: Answer) -> str:
-    if isinstance(answer.response, str):
-        return answer.response
-    if not task.spec.uses_likelihoods:
-        return "\n".join(map(str, answer.response))
-    likelihoods = [float(each) for each in answer.response]
-    scored = zip(task.spec.hooks.choices(answer.item), likelihoods, strict=False)
-    return "\n".join(f"{choice}: {likelihood:.3f}" for choice, likelihood in scored)
-
-
-def _requests(sample: Sample) -> list[Mapping[str, Any]]:
-    """None in the samples that were saved when a judge failed."""
-    return list((sample.model_extra or {}).get("arguments", {}).values())
-
-
-def _messages(context: object) -> list[Mapping[str, Any]]:
+def _messages(request: Mapping[str, Any]) -> list[Mapping[str, Any]]:
     """A chat API's request is logged as JSON in a list of one."""
+    context = request.get("arg_0", [])
     if isinstance(context, list) and len(context) == 1 and isinstance(context[0], str):
         with suppress(ValueError):
             context = json.loads(context[0])
@@ -76,19 +132,3 @@ def _messages(context: object) -> list[Mapping[str, Any]]:
 def _parts(message: Mapping[str, Any]) -> list[Mapping[str, Any]]:
     content = message.get("content", "")
     return content if isinstance(content, list) else [{"text": content}]
-
-
-def _prompt(sample: Sample) -> list[Turn]:
-    return [
-        (message.get("role", ""), "".join(part.get("text", "[image]") for part in _parts(message)))
-        for request in _requests(sample)[:1]
-        for message in _messages(request["arg_0"])
-    ]
-
-
-def _image_checksums(sample: Sample) -> Iterator[tuple[str, str]]:
-    for request in _requests(sample)[:1]:
-        inline = [part for message in _messages(request["arg_0"]) for part in _parts(message)]
-        for part in [*inline, *request.get("arg_2", {}).get("visual", ())]:
-            if "sha256" in part:
-                yield part["id"], part["sha256"]

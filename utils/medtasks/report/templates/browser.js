@@ -1,178 +1,141 @@
-"use strict";
+// The controls and the list. Both follow the address, `#place?filters`, which is the only state.
 
 const PAGE = 20;
-const MARKS = { hit: "found", miss: "missed", extra: "not in the key" };
-const byId = (id) => document.getElementById(id);
-const { cards, texts } = JSON.parse(byId("data").textContent);
-const colours = new Map([...byId("run").options].map((each) => [each.value, each.dataset.colour]));
-const FILTERS = {
-  wrong: (answer) => answer.right === false,
-  invalid: (answer) => answer.invalid,
-  refused: (answer) => answer.refused,
-  disagree: (_answer, item) => item.disagree,
-};
+const form = byId("controls");
+const total = tasks.reduce((sum, task) => sum + task.cards.flat().length, 0);
 let matching = [];
-let shown = 0;
-let searchable;
+let listed; // the filters of the list that is shown
 
-// Strings become text nodes here, which is all that keeps a reply from being markup.
-function element(tag, className, ...children) {
-  const node = document.createElement(tag);
-  if (className) node.className = className;
-  node.append(...children.filter(Boolean));
-  return node;
+function address() {
+  const [place, query] = location.hash.slice(1).split(/\?(.*)/s);
+  return { place, filters: new URLSearchParams(query) };
 }
 
-function folded(text) {
-  return text.normalize("NFKC").toLowerCase();
+function linkTo(place, filters) {
+  return `#${place}${String(filters) && `?${filters}`}`;
 }
 
-function fields(entries) {
-  const rows = entries.filter(Boolean).flatMap(([name, ...content]) => [
-    element("dt", "", name),
-    element("dd", "text", ...content),
-  ]);
-  return element("dl", "", ...rows);
+function setOptions(select, first, values, chosen) {
+  // A link may name what this page lacks, and the control must still show what is in force.
+  const all = new Set(chosen ? [...values, chosen] : values);
+  const label = (value) => ({ [SOME]: "Some model", [EVERY]: "Every model" })[value] ?? value;
+  select.replaceChildren(new Option(first, ""), ...[...all].map((value) => new Option(label(value), value)));
+  select.value = chosen ?? "";
 }
 
-function picture(checksum) {
-  const stored = byId(`image-${checksum}`);
-  if (document.readyState === "loading") {
-    // The images come last in the file, so that the page works before they are read.
-    const waiting = element("span");
-    document.addEventListener("DOMContentLoaded", () => waiting.replaceWith(picture(checksum)));
-    return waiting;
+function showFacets(filters) {
+  const chosen = tasksOf(filters);
+  // Two benchmarks may mean different things by one name.
+  const facets = new Set(chosen.map((task) => task.benchmark)).size === 1 ? facetsOf(chosen) : new Map();
+  for (const key of filters.keys()) {
+    const name = key.slice(FACET.length);
+    if (key.startsWith(FACET) && !facets.has(name)) facets.set(name, []);
   }
-  if (!stored) return element("span", "note", "(image not included)");
-  const image = element("img");
-  image.alt = "An image of this item";
-  image.src = `data:image/webp;base64,${stored.value}`;
-  return image;
-}
-
-function markedText({ text, spans }) {
-  const letters = Array.from(texts[text]); // spans count code points
-  const pieces = [];
-  let position = 0;
-  for (const [start, end, kind] of spans) {
-    const mark = element("mark", kind, letters.slice(start, end).join(""));
-    mark.title = MARKS[kind];
-    pieces.push(letters.slice(position, start).join(""), mark);
-    position = end;
-  }
-  return [...pieces, letters.slice(position).join("")];
-}
-
-function entityFields(entities) {
-  const lists = Object.entries(MARKS).map(([kind, title]) => {
-    const names = entities.names.filter(([, mark]) => mark === kind);
-    return names.length && [title, ...names.map(([name]) => element("span", `tag ${kind}`, name))];
+  const selects = [...facets].map(([name, values]) => {
+    const select = form.elements[FACET + name] ?? Object.assign(element("select"), { name: FACET + name, ariaLabel: name });
+    setOptions(select, `Any ${name}`, [...values].sort(), filters.get(select.name));
+    return select;
   });
-  return [texts[entities.text] && ["text", ...markedText(entities)], ...lists];
+  const focused = document.activeElement;
+  byId("facets").replaceChildren(...selects);
+  if (selects.includes(focused)) focused.focus({ preventScroll: true });
 }
 
-function promptFields(answer) {
-  return answer.prompt.map(([role, text]) => [role || "prompt", texts[text]]);
+function showControls(filters) {
+  const ofBenchmark = tasksOf(new URLSearchParams({ benchmark: filters.get("benchmark") ?? "" }));
+  const lists = {
+    benchmark: ["All benchmarks", tasks.map((task) => task.benchmark)],
+    task: ["All tasks", ofBenchmark.map((task) => task.name)],
+    model: ["Any model", runs],
+    right: ["–", [SOME, EVERY, ...runs]],
+    wrong: ["–", [SOME, EVERY, ...runs]],
+  };
+  for (const [name, [first, values]] of Object.entries(lists)) {
+    setOptions(form.elements[name], first, values, filters.get(name));
+  }
+  showFacets(filters);
+  if (form.elements.q.value !== (filters.get("q") ?? "")) form.elements.q.value = filters.get("q") ?? "";
+  form.elements.order.value = filters.get("order") ?? "";
+  for (const box of form.elements.show) box.checked = filters.getAll("show").includes(box.value);
+  byId("clear").hidden = !String(filters);
 }
 
-// The item's own turn stays in view; the instruction and demonstrations fold away.
-function promptView(answer) {
-  const turns = promptFields(answer);
-  const inView = texts[answer.entities?.text] ? [] : turns.splice(-1);
-  const title = inView.length ? "Earlier turns" : "Prompt";
-  const earlier = turns.length && element("details", "", element("summary", "", title), fields(turns));
-  return element("div", "prompt", earlier, fields(inView));
-}
-
-function answerView(answer, withPrompt) {
-  const [metric, value] = answer.score;
-  const states = [
-    answer.right !== null && (answer.right ? "right" : "wrong"),
-    answer.invalid && "invalid",
-    answer.refused && "refused",
-  ];
-  const isGraded = value !== null && (answer.right === null || !Number.isInteger(value));
-  const reading = answer.reading === null ? answer.invalid && "(no answer)" : texts[answer.reading];
-  const reply = texts[answer.reply];
-  return element(
-    "div",
-    "answer",
-    element("span", `run-name colour-${colours.get(answer.run)}`, answer.run),
-    ...states.filter(Boolean).map((state) => element("span", `tag ${state}`, state)),
-    isGraded && element("small", "", `${metric} ${value.toFixed(3)}`),
-    withPrompt && promptView(answer),
-    fields([
-      [answer.likelihoods ? "log-likelihood" : "reply", reply.trim() ? reply : element("small", "", "(empty)")],
-      ...(answer.entities ? entityFields(answer.entities) : [reading && ["read as", reading]]),
-      "verdict" in answer && ["verdict", texts[answer.verdict]],
-    ]),
-  );
-}
-
-function itemView(task, item) {
-  const onePrompt = new Set(item.answers.map((answer) => String(answer.prompt))).size === 1;
-  return element(
-    "div",
-    "item",
-    element("h3", "", item.id, " ", element("small", "", task)),
-    item.images.length && element("div", "images", ...item.images.map(picture)),
-    element(
-      "div",
-      "",
-      onePrompt && promptView(item.answers[0]),
-      fields([["key", texts[item.key]]]),
-      ...item.answers.map((answer) => answerView(answer, !onePrompt)),
-    ),
-  );
-}
-
-function showMore() {
-  for (const { task, items } of matching.slice(shown, shown + PAGE)) {
-    const views = items.map((item) => itemView(task, item));
+function showCards(count) {
+  const { filters } = address();
+  const named = ["right", "wrong"].map((name) => filters.get(name)).filter((name) => runs.includes(name));
+  for (const { task, items, answers } of matching.slice(byId("cards").children.length, count)) {
+    const isSingledOut = (answer) => (named.length ? named.includes(runs[answer[RUN]]) : answers.includes(answer));
+    const views = items.map((item) => {
+      const own = new URLSearchParams(filters);
+      own.set("item", `${task.name}/${item.id}`);
+      return itemView(task, item, linkTo("items", own), isSingledOut);
+    });
     byId("cards").append(element("article", items.length > 1 ? "card pair" : "card", ...views));
   }
-  shown += PAGE;
-  byId("more").hidden = shown >= matching.length;
+  byId("more").hidden = count >= matching.length;
 }
 
-function searchTest() {
-  const query = folded(byId("search").value.trim());
-  if (!query) return () => true;
-  searchable ??= texts.map(folded);
-  const found = searchable.map((text) => text.includes(query));
-  return (answer, item) =>
-    folded(item.id).includes(query) ||
-    [item.key, answer.reply, answer.reading, ...answer.prompt.map(([, text]) => text)].some(
-      (text) => found[text],
-    );
-}
-
-function update() {
-  const [task, run] = [byId("task").value, byId("run").value];
-  const tests = [
-    (answer) => !run || answer.run === run,
-    ...[...byId("filters").querySelectorAll(":checked")].map((box) => FILTERS[box.value]),
-    searchTest(),
-  ];
-  const found = [];
-  let count = 0;
-  for (const card of cards.filter((each) => !task || each.task === task)) {
-    const passing = card.items.map((item) =>
-      item.answers.filter((answer) => tests.every((test) => test(answer, item))),
-    );
-    count += passing.filter((answers) => answers.length).length;
-    const scores = passing.flat().map((answer) => answer.score[1] ?? Number(answer.right ?? 1));
-    if (scores.length) found.push({ card, lowest: Math.min(...scores) });
-  }
-  if (byId("order").value) found.sort((first, second) => first.lowest - second.lowest);
-  matching = found.map(({ card }) => card);
-  const total = cards.reduce((sum, card) => sum + card.items.length, 0);
+function showList(filters) {
+  const [task, id] = (filters.get("item") ?? "").split(/\/(.*)/s);
+  matching = matches(task ? new URLSearchParams({ task, item: id ?? "" }) : filters);
+  const count = matching.reduce((sum, card) => sum + card.count, 0);
   byId("count").value = `${count.toLocaleString("en")} of ${total.toLocaleString("en")} items`;
+  byId("none").hidden = count > 0;
+  const without = new URLSearchParams(filters);
+  without.delete("item");
+  Object.assign(byId("back"), { hidden: !task, href: linkTo("items", without) });
+  overflow.disconnect();
   byId("cards").replaceChildren();
-  shown = 0;
-  showMore();
+  showCards(history.state?.cards ?? PAGE);
 }
 
-byId("controls").addEventListener("input", update);
-byId("more").addEventListener("click", showMore);
-update();
+function follow() {
+  const { filters } = address();
+  if (String(filters) === listed) return;
+  listed = String(filters);
+  showControls(filters);
+  showList(filters);
+}
+
+function reveal() {
+  const target = byId(address().place);
+  for (let fold = target?.closest("details"); fold; fold = fold.parentElement.closest("details")) fold.open = true;
+  target?.scrollIntoView();
+}
+
+function go(link, typed = false) {
+  // A search that is being typed is one step back, not one for each letter.
+  history[typed && history.state?.typed ? "replaceState" : "pushState"]({ typed }, "", link);
+  follow();
+  reveal();
+}
+
+form.addEventListener("input", ({ target }) => {
+  const entries = [...new FormData(form)].filter(([, value]) => value);
+  const isStale = (key) =>
+    (target.name === "benchmark" && (key === "task" || key.startsWith(FACET))) ||
+    (target.name === "task" && key.startsWith(FACET) && !form.elements.benchmark.value);
+  go(linkTo("items", new URLSearchParams(entries.filter(([key]) => !isStale(key)))), target.name === "q");
+});
+form.addEventListener("submit", (event) => event.preventDefault());
+byId("clear").addEventListener("click", () => go("#items"));
+byId("more").addEventListener("click", () => {
+  const cards = byId("cards").children.length + PAGE;
+  history.replaceState({ ...history.state, cards }, "");
+  showCards(cards);
+});
+byId("enlarged").addEventListener("click", () => byId("enlarged").close());
+document.addEventListener("click", (event) => {
+  const link = event.target.closest("a[href^='#']");
+  if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  const href = link.getAttribute("href");
+  // A link to another part of the page keeps the filters.
+  go(href.includes("?") || link.id === "back" ? href : linkTo(href.slice(1), address().filters));
+});
+addEventListener("popstate", () => {
+  follow();
+  if (!history.state && location.hash) reveal(); // an address that was typed
+});
+follow();
+if (location.hash && performance.getEntriesByType("navigation")[0]?.type === "navigate") reveal();
