@@ -23,8 +23,11 @@ class RightOrWrong(Judging):
         return read_rating(verdict, 0, 1)
 
     def score(self, item: Item, grade: int | None, by_rule: ItemScores) -> ItemScores:
-        comparable = grade is not None and "acc" in by_rule  # no rule calls a report right
+        is_question = "acc" in by_rule  # no rule calls a report right
+        comparable = grade is not None and is_question
+        as_the_paper = float(grade or 0) if item["kind"] == "open" else by_rule.get("acc", 0.0)
         return {
             self._metric: float(grade or 0),
+            "acc_paper": (as_the_paper, int(is_question)),
             "judge_disagreement": (int(comparable and grade != by_rule["acc"]), int(comparable)),
         }

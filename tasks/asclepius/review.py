@@ -1,33 +1,26 @@
 """Asclepius after a run: questions on one image go together, and accuracy by specialty."""
 
 import statistics
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from medtasks.data.source import Item
 from medtasks.metrics.resampling import Interval
 from medtasks.plots import DotPlot
+from medtasks.replies.free_text import comparable
 from medtasks.reviews import Answer, Reference, Review, commonest
 from medtasks.summaries import TaskResult, titled
 from medtasks.task_spec import TaskSpec
 
 from .options import split_options
-from .scoring import read_answer
+from .scoring import polar_key, read_answer
 from .summary import UNCLASSIFIED, label
-
-_PUBLISHED = {
-    "asclepius": (
-        Reference("GPT-4V", "acc", 0.543),
-        Reference("A panel of specialists", "acc", 0.641),
-    ),
-    "asclepius_report": (Reference("CheXagent", "rougeL_authors", 0.157),),
-}
 
 
 class AsclepiusReview(Review):
     published_note = (
-        "The published figures are unconfirmed: they come from a digest of the paper, whose "
-        "parser and way of averaging are unknown."
+        "The paper scores choices by rule and open questions by a judge, as acc_paper does, which "
+        "`medtasks score --judge` adds. Its rule for reading choices is unpublished."
     )
 
     def __init__(self, spec: TaskSpec) -> None:
@@ -38,7 +31,8 @@ class AsclepiusReview(Review):
         return {field: [label(item[field])] for field in ("specialty", "capacity")}
 
     def scale(self, metric: str) -> int:
-        return 1 if metric.startswith("rouge") else super().scale(metric)
+        """The paper's tables of results run from 0 to 1."""
+        return 1
 
     def reading(self, answer: Answer) -> str | None:
         item, reply = answer.item, str(answer.response)
@@ -56,12 +50,23 @@ class AsclepiusReview(Review):
     def majority(self, items: Sequence[Item]) -> Mapping[str, float]:
         if self.spec.is_judged:
             return {}
-        keys = [item["target"].strip() for item in items]
-        reply = commonest(keys if items[0]["kind"] == "report" else map(str.lower, keys))
-        return self.aggregated([self.spec.hooks.score(item, reply) for item in items])
+        if items[0]["kind"] == "report":
+            reply = commonest(item["target"].strip() for item in items)
+            return self.aggregated([self.spec.hooks.score(item, reply) for item in items])
+        answers = Counter(polar_key(item) or comparable(item["target"]) for item in items)
+        del answers[""]  # no reply is right where there is no gold answer
+        return {"acc": max(answers.values(), default=0) / len(items)}
 
     def published(self, name: str) -> Sequence[Reference]:
-        return _PUBLISHED.get(name, ())
+        if name == "asclepius_report":
+            return self.references("reports", "rougeL_authors")
+        if name in ("asclepius", "asclepius_judged") and "acc_paper" in self.spec.metrics:
+            return [
+                figure
+                for table in ("doctors", "models")
+                for figure in self.references(table, "acc_paper", "all items")
+            ]
+        return ()
 
 
 def _chance(item: Item) -> float:

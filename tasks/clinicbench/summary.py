@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Iterator, Sequence
 
+from medtasks.marks import marks_of
 from medtasks.summaries import Cell, Table, TaskResult, titled
 
 from .answers.common import Constant
@@ -12,6 +13,7 @@ from .sets import DATA_SETS, SCENARIOS
 
 _TABLE_METRICS = ("acc", "f1", "rougeL", "rougeL_authors")
 _SLICE_METRICS = ("acc", "acc_judged", "acc_authors", "acc_judged_authors", "acc_rule")
+_SHARES = ("score", "constant")
 _LONGEST_REPLY = 60
 _CONSTANT = "`constant` is the score of giving `constant_reply` to every item that was scored."
 _NO_MEAN = "There is no overall score: the paper defines none, and the metrics differ."
@@ -25,6 +27,7 @@ def tables(results: Sequence[TaskResult], setting: str) -> Iterator[Table]:
             titled(f"clinicbench: {SLICE}, not the suite, {setting}", sliced),
             [row for result in sliced for row in _slice_rows(result)],
             [_CONSTANT, *_notes(sliced)],
+            _SHARES,
         )
     rows = [
         {"scenario": scenario, "task": task, "data_set": name, **cells}
@@ -35,9 +38,8 @@ def tables(results: Sequence[TaskResult], setting: str) -> Iterator[Table]:
     ]
     ran = list(in_suite.values())
     title = f"clinicbench: the paper's table, {len(ran)} of {len(DATA_SETS)} data sets, {setting}"
-    yield Table(
-        titled(title, ran), rows, [_CONSTANT, _NO_MEAN, WHY_NONE_IS_PUBLISHED, *_notes(ran)]
-    )
+    notes = [_CONSTANT, _NO_MEAN, WHY_NONE_IS_PUBLISHED, *_notes(ran)]
+    yield Table(titled(title, ran), rows, notes, _SHARES)
 
 
 def _slice_rows(result: TaskResult) -> Iterator[dict[str, Cell]]:
@@ -62,15 +64,21 @@ def _cells(result: TaskResult, metric: str, constant: Constant | None) -> dict[s
     reply = constant and textwrap.shorten(
         constant.reply.replace("\n", "; "), _LONGEST_REPLY, placeholder=" ..."
     )
-    limited = result.items < result.total and result.record["data"] != "sample"
     return {
         "items": result.items,
         "metric": metric,
         "score": result.values[metric],
         "constant": constant.value if constant else None,
         "constant_reply": reply,
-        "status": "partial" if limited else result.record["data"],
+        "status": _status(result),
     }
+
+
+def _status(result: TaskResult) -> str:
+    """What its data is, then the marks of items lost to a cap, a service or a judge."""
+    limited = result.items < result.total and result.record["data"] != "sample"
+    losses = [mark.label for mark in marks_of([result.record], limited=False) if mark.can_be_forced]
+    return "; ".join(["partial" if limited else result.record["data"], *losses])
 
 
 def _notes(results: Sequence[TaskResult]) -> Iterator[str]:

@@ -65,7 +65,8 @@ def _table(title: str, family: str, metric: str, tasks: Sequence[TaskResult]) ->
             _mean_row(f"plain mean{part}", rows, weighted=False),
             _mean_row(f"size-weighted mean{part}", rows, weighted=True),
         ]
-    return Table(title, rows, notes)
+    is_a_share = family not in ("mt", "sts")  # BLEU is out of 100 already
+    return Table(title, rows, notes, (*_AVERAGED, "spread") if is_a_share else ())
 
 
 def _basis(result: TaskResult) -> object:

@@ -4,14 +4,13 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from medtasks.data.source import Item
 from medtasks.plots import Point, Scatter
+from medtasks.published import published_tables
 from medtasks.reviews import Answer, Reference, Review, commonest
 from medtasks.summaries import TaskResult, titled
 from medtasks.task_spec import TaskSpec
 
 from .scoring import LETTERS, choice_scores
-from .summary import CHANCE, LEADERBOARD
-
-_BESIDE_A_SCORE = ("Gemini 2.0 Pro", "GPT-4o (2024-05-13)")
+from .summary import CHANCE, joins_the_leaderboard, leaderboard_scores
 
 
 class MediConfusionReview(Review):
@@ -40,8 +39,7 @@ class MediConfusionReview(Review):
 
     def published(self, name: str) -> Sequence[Reference]:
         metric = "set_acc_authors" if "set_acc_authors" in self.spec.metrics else "set_acc"
-        shown = _BESIDE_A_SCORE if self.spec.has_images else ()
-        return [Reference(model, metric, LEADERBOARD[model][0] / 100) for model in shown]
+        return self.references("leaderboard", metric, "set_acc") if self.spec.has_images else ()
 
 
 def choice(answer: Answer, suffix: str = "") -> str | None:
@@ -55,25 +53,31 @@ def _option(item: Item, letter: str) -> str:
 
 
 def plots(runs: Mapping[str, Sequence[TaskResult]]) -> Iterator[Scatter]:
-    points = [
-        Point(confusion / 100, set_acc / 100, name=model)
-        for model, (set_acc, confusion) in LEADERBOARD.items()
-    ]
-    points.append(Point(CHANCE["confusion"], CHANCE["set_acc"], None, "chance", True))
-    for run, results in runs.items():
-        for result in results:
-            suffix = "_authors" if "set_acc_authors" in result.values else ""
-            x, y = result.values[f"confusion{suffix}"], result.values[f"set_acc{suffix}"]
-            if x is not None and y is not None:
-                mode = result.spec.name.removeprefix("mediconfusion_").replace("_", ", ")
-                points.append(Point(x, y, run, mode, named_in_plot=True))
-    yield Scatter(
-        titled("Set accuracy against confusion", [r for each in runs.values() for r in each]),
-        "confusion (lower is better)",
-        "set accuracy",
-        points,
-        note="Grey: the authors' leaderboard. Multiple choice is by the authors' parser.",
-    )
+    """Blind and marked runs get a plot of their own, without the leaderboard."""
+    results = [(run, result) for run, each in runs.items() for result in each]
+    title, note = "Set accuracy against confusion", "Multiple choice is by the authors' parser."
+    ranked = [entry for entry in results if joins_the_leaderboard(entry[1])]
+    if ranked:
+        theirs = published_tables(results[0][1].spec.folder)["leaderboard"]
+        confusion, set_acc = theirs.column("confusion"), theirs.column("set_acc")
+        models = [Point(confusion[model], set_acc[model], name=model) for model in theirs.rows]
+        yield _scatter(title, ranked, models, f"Grey: the authors' leaderboard. {note}")
+    if others := [entry for entry in results if not joins_the_leaderboard(entry[1])]:
+        yield _scatter(title + ", other runs" * bool(ranked), others, [], note)
+
+
+def _scatter(
+    title: str, results: Sequence[tuple[str, TaskResult]], published: Sequence[Point], note: str
+) -> Scatter:
+    points = [*published, Point(CHANCE["confusion"], CHANCE["set_acc"], None, "chance", True)]
+    for run, result in results:
+        scores = leaderboard_scores(result)
+        x, y = scores["confusion"], scores["set_acc"]
+        if x is not None and y is not None:
+            mode = result.spec.name.removeprefix("mediconfusion_").replace("_", ", ")
+            points.append(Point(x, y, run, mode, named_in_plot=True))
+    title = titled(title, [result for _, result in results])
+    return Scatter(title, "confusion (lower is better)", "set accuracy", points, note=note)
 
 
 review_for = MediConfusionReview

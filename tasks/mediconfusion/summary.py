@@ -7,6 +7,7 @@ from typing import Any
 from medtasks.data.source import Item
 from medtasks.errors import MedtasksError
 from medtasks.metrics.pairs import values_by_pair
+from medtasks.published import is_comparable, left_out_note, published_tables
 from medtasks.summaries import Cell, Table, TaskResult, titled
 
 from .family import MODES
@@ -15,25 +16,6 @@ _Scored = Sequence[tuple[Item, Mapping[str, Any]]]
 
 _COLUMNS = ("set_acc", "acc", "confusion", "invalid_rate", "precision")
 CHANCE = {"set_acc": 0.25, "acc": 0.5, "confusion": 0.5, "invalid_rate": 0.0, "precision": 0.5}
-# Set accuracy and confusion in percent, from the authors' README at commit a3045b0.
-LEADERBOARD = {
-    "Gemini 2.0 Pro": (29.55, 61.93),
-    "o1 (2024-12-17)": (24.43, 70.52),
-    "Gemini 1.5 Pro": (19.89, 58.52),
-    "GPT-4o (2024-05-13)": (18.75, 75.00),
-    "DeepSeek VL2": (15.91, 77.19),
-    "Llama 3.2 90B Vision Instruct": (15.34, 78.41),
-    "InstructBLIP Vicuna 7B": (12.50, 80.35),
-    "Molmo 7B-D-0924": (9.66, 86.21),
-    "LLaVA v1.6 Mistral 7B": (9.09, 85.80),
-    "Claude 3 Opus": (8.52, 84.09),
-    "BLIP-2 OPT 2.7B": (6.82, 86.93),
-    "Molmo 72B-0924": (6.82, 85.80),
-    "RadFM": (5.68, 85.80),
-    "Janus Pro 7B": (4.55, 92.05),
-    "Med-Flamingo": (4.55, 98.30),
-    "LLaVA-Med v1.5 Mistral 7B": (1.14, 97.16),
-}
 _PRECISION = "`precision` is the share of right pairs among those with two different answers."
 
 
@@ -58,9 +40,19 @@ def tables(results: Sequence[TaskResult], setting: str) -> Iterator[Table]:
             if scored:
                 by_category.append(_category_table(name, result, counts))
     modes.append({"mode": "chance", "images": None, **CHANCE})
-    yield Table(titled(f"mediconfusion by mode, {setting}", results), modes, notes)
+    yield Table(titled(f"mediconfusion by mode, {setting}", results), modes, notes, _COLUMNS)
     yield from by_category
     yield _leaderboard(results)
+
+
+def joins_the_leaderboard(result: TaskResult) -> bool:
+    return result.spec.has_images and is_comparable([result])
+
+
+def leaderboard_scores(result: TaskResult) -> dict[str, float | None]:
+    """Multiple choice is by the authors' parser there."""
+    suffix = "_authors" if "set_acc_authors" in result.values else ""
+    return {metric: result.values[metric + suffix] for metric in ("set_acc", "confusion")}
 
 
 def _counts(scored: _Scored, suffix: str) -> dict[str, Counter[str]]:
@@ -73,16 +65,17 @@ def _counts(scored: _Scored, suffix: str) -> dict[str, Counter[str]]:
         whole = len(answers) == 2
         valid = whole and None not in answers
         outcome = {
-            "images": 1,
-            "right": int(values[f"acc{suffix}"][1]),
+            "images": True,
+            "right": values[f"acc{suffix}"][1],
             "invalid": values[f"confusion{suffix}"][1] is None,
             "whole": whole,
             "both_right": whole and all(marks[item["pair"]]),
             "both_valid": valid,
             "confused": valid and answers[0] == answers[1],
         }
+        true_of_it = [name for name, is_true in outcome.items() if is_true]
         for category in {"all", *item["categories"]}:
-            counts[category].update({name: int(count) for name, count in outcome.items()})
+            counts[category].update(true_of_it)
     return counts
 
 
@@ -106,24 +99,19 @@ def _category_table(name: str, result: TaskResult, counts: Mapping[str, Counter[
     ]
     rows.append({"category": "chance", "images": None, **CHANCE})
     note = "An image counts in each of its categories, so `all` is no mean of the rows."
-    return Table(titled(f"{name}, by category", [result]), rows, [note])
+    return Table(titled(f"{name}, by category", [result]), rows, [note], _COLUMNS)
 
 
 def _leaderboard(results: Sequence[TaskResult]) -> Table:
-    entries: dict[str, tuple[float | None, float | None]] = {
-        name: (round(set_acc / 100, 4), round(confusion / 100, 4))
-        for name, (set_acc, confusion) in LEADERBOARD.items()
-    }
-    entries["chance"] = CHANCE["set_acc"], CHANCE["confusion"]
-    for result in results:
-        suffix = "_authors" if "set_acc_authors" in result.values else ""
-        entries[titled(f"this run: {result.spec.name}", [result])] = (
-            result.values[f"set_acc{suffix}"],
-            result.values[f"confusion{suffix}"],
-        )
-    rows: list[dict[str, Cell]] = [
-        {"model": name, "set_acc": set_acc, "confusion": confusion}
-        for name, (set_acc, confusion) in sorted(entries.items(), key=lambda e: -(e[1][0] or 0))
-    ]
+    theirs = published_tables(results[0].spec.folder)["leaderboard"]
+    ranked = [result for result in results if joins_the_leaderboard(result)]
+    rows = theirs.ranked(
+        {
+            "chance": {metric: CHANCE[metric] for metric in theirs.columns},
+            **{f"this run: {result.spec.name}": leaderboard_scores(result) for result in ranked},
+        }
+    )
     note = "The leaderboard names no mode. This run's multiple choice is by the authors' parser."
-    return Table(titled("mediconfusion beside the published leaderboard", results), rows, [note])
+    others = [titled(r.spec.name, [r]) for r in results if not joins_the_leaderboard(r)]
+    title = titled("mediconfusion beside the published leaderboard", ranked or results)
+    return Table(title, rows, [note, *map(left_out_note, others), theirs.credit], theirs.columns)

@@ -14,21 +14,11 @@ from medtasks.task_spec import TaskSpec
 from .differential import listed
 from .evidence import TYPES, VISUAL
 from .hooks import Sensitivity
-
-# In percent, from version 1 of arXiv 2602.21950.
-_PUBLISHED = {
-    "medsyn_en_fdx": {"Two physicians": 72.11, "Claude Opus 4.5": 64.57, "Qwen2.5-VL 7B": 33.92},
-    "medsyn_zh_fdx": {"Claude Opus 4.5": 55.56, "Qwen2.5-VL 7B": 29.63},
-    "medsyn_en_ddx_judged": {"GPT-5.2": 88.55, "Two physicians": 77.13, "Qwen2.5-VL 7B": 55.92},
-    "medsyn_zh_ddx_judged": {"GPT-5.2": 66.04, "Qwen2.5-VL 7B": 22.22},
-}
+from .summary import OTHER_PROMPTS
 
 
 class CaseReview(Review):
-    published_note = (
-        "The published figures are on the authors' own cases and prompts, neither of which is "
-        "public, so they are not comparable with these scores."
-    )
+    published_note = OTHER_PROMPTS
 
     def __init__(self, spec: TaskSpec) -> None:
         super().__init__(spec)
@@ -41,9 +31,10 @@ class CaseReview(Review):
         return {"specialty": [item["specialty"]]} if item["specialty"] else {}
 
     def published(self, name: str) -> Sequence[Reference]:
-        metric = next(iter(self.spec.metrics))
-        figures = _PUBLISHED.get(name, {})
-        return [Reference(who, metric, percent / 100) for who, percent in figures.items()]
+        """MEDSYN's own figures are on cases that are not public, so no run stands beside them."""
+        if name != "medsyn_medthinkvqa_fdx":
+            return ()
+        return self.references("medthinkvqa", "fdx_acc", caution=", other prompts")
 
 
 class DifferentialReview(CaseReview):

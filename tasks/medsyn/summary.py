@@ -1,18 +1,30 @@
 """The paper's tables: DDx beside FDx, the ablations, and sensitivity by type of evidence."""
 
-import math
 import statistics
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from medtasks.errors import MedtasksError
+from medtasks.metrics.estimates import AGGREGATIONS
+from medtasks.metrics.resampling import Interval, difference_interval
+from medtasks.published import is_comparable, left_out_note, published_tables
 from medtasks.summaries import Cell, Table, TaskResult, titled
 
 from .evidence import TYPES
 from .views import ABLATIONS
 
-_NOT_THE_PAPERS = "These are not the MEDSYN authors' cases, so no published figure is comparable."
-_PAIRED = "Differences are over the cases in both tasks, with a paired 95% t interval."
+_NOT_THE_PAPERS = "These are not the MEDSYN authors' cases, so none of their figures compares."
+_PAIRED = "Differences are over the cases in both tasks, with a paired 95% bootstrap interval."
+_PAPERS_LANGUAGES = ("en", "zh")
+OTHER_PROMPTS = (
+    "MedThinkVQA's leaderboard is on the same 720 cases, but under that benchmark's own prompts, "
+    "so it is only a guide to this score."
+)
+_MEDTHINKVQA = "medthinkvqa"
+_SHARES = (
+    *("ddx", "ddx_coverage", "ddx_coverage_judged", "fdx_acc"),
+    *("gap", "change", "low", "high", "image < text"),
+)
 
 _ByCase = Mapping[tuple[str, str], float]  # by checksum and id
 
@@ -31,6 +43,30 @@ def tables(results: Sequence[TaskResult], setting: str) -> Iterator[Table]:
         for name, result in sorted(by_name.items()):
             if "sensitivity" in name:
                 yield _sensitivity(result)
+    public = twins[""].get(f"{_MEDTHINKVQA}_fdx")
+    if public and is_comparable([public]):
+        yield _leaderboard(public)
+
+
+def _leaderboard(result: TaskResult) -> Table:
+    theirs = published_tables(result.spec.folder)[_MEDTHINKVQA]
+    ours = {"this run, under MEDSYN's protocol": {"fdx_acc": result.values["fdx_acc"]}}
+    title = f"{result.spec.name} beside MedThinkVQA's leaderboard (other prompts)"
+    return Table(title, theirs.ranked(ours), [OTHER_PROMPTS, theirs.credit], _SHARES)
+
+
+def _table(
+    title: str,
+    tasks: Sequence[TaskResult],
+    rows: Sequence[Mapping[str, Cell]],
+    notes: Sequence[str] = (),
+) -> Table:
+    collections = {task.spec.hooks.dataset_name for task in tasks}
+    extensions = [
+        f"medsyn_{language} is our extension: the paper has English and Chinese cases only."
+        for language in sorted(collections - {*_PAPERS_LANGUAGES, _MEDTHINKVQA})
+    ]
+    return Table(titled(title, tasks), rows, [*dict.fromkeys(notes), *extensions], _SHARES)
 
 
 def _diagnosis(
@@ -38,7 +74,11 @@ def _diagnosis(
 ) -> Iterator[Table]:
     rows: list[dict[str, Cell]] = []
     used, notes = [], [_PAIRED, _NOT_THE_PAPERS]
-    pooled = [("en", "zh")] if {"en", "zh"} <= set(collections) else []
+    public = results.get(f"{_MEDTHINKVQA}_fdx")
+    if public and public.spec.has_images and not is_comparable([public]):
+        notes.append(left_out_note(titled(public.spec.name, [public])))
+    # The paper's overall figure is over its own two languages.
+    pooled = [_PAPERS_LANGUAGES] if set(_PAPERS_LANGUAGES) <= set(collections) else []
     for members in [*((name,) for name in collections), *pooled]:
         fdx = [results[f"{name}_fdx"] for name in members if f"{name}_fdx" in results]
         lists = {
@@ -58,7 +98,18 @@ def _diagnosis(
                 }
             )
     if rows:
-        yield Table(titled(title, used), rows, list(dict.fromkeys(notes)))
+        yield _table(title, used, rows, [*notes, *_on_the_authors_cases(used)])
+
+
+def _on_the_authors_cases(tasks: Sequence[TaskResult]) -> Iterator[str]:
+    """What the paper found, as background to runs on a user's cases."""
+    own = {task.spec.hooks.dataset_name for task in tasks if task.record["data"] == "custom"}
+    for language in (language for language in _PAPERS_LANGUAGES if language in own):
+        theirs = published_tables(tasks[0].spec.folder)[language]
+        figures = "; ".join(
+            "{} {:.2f} and {:.2f}".format(who, *theirs.rows[who]) for who in theirs.highlighted
+        )
+        yield f"Judged DDx and FDx on their {language} cases ({theirs.source}): {figures}."
 
 
 def _with_metric(
@@ -93,7 +144,7 @@ def _specialties(results: Mapping[str, TaskResult], collection: str, title: str)
     ]
     if any(marks):
         used = [task for found in tasks.values() for task in found]
-        yield Table(titled(f"{title} by specialty", used), rows)
+        yield _table(f"{title} by specialty", used, rows)
 
 
 def _ablations(results: Mapping[str, TaskResult], collection: str, title: str) -> Iterator[Table]:
@@ -112,7 +163,7 @@ def _ablations(results: Mapping[str, TaskResult], collection: str, title: str) -
         for name, task in tasks.items()
     ]
     if rows:
-        yield Table(titled(title, list(tasks.values())), rows, list(dict.fromkeys(notes)))
+        yield _table(title, list(tasks.values()), rows, notes)
 
 
 def _sensitivity(result: TaskResult) -> Table:
@@ -145,7 +196,7 @@ def _sensitivity(result: TaskResult) -> Table:
         "nmse": result.values["nmse"],
     }
     rows = [row for row in rows if row["cases"]] + [{key: overall.get(key) for key in rows[0]}]
-    return Table(titled(result.spec.name, [result]), rows, [*notes, _NOT_THE_PAPERS])
+    return _table(result.spec.name, [result], rows, [*notes, _NOT_THE_PAPERS])
 
 
 def _pooled(tasks: Sequence[TaskResult], metric: str) -> float | None:
@@ -167,13 +218,8 @@ def _by_case(tasks: Sequence[TaskResult], metric: str, notes: list[str]) -> _ByC
 
 
 def _paired(first: _ByCase, second: _ByCase, column: str) -> dict[str, Cell]:
-    from scipy.stats import t  # slow to import
-
-    differences = [value - second[case] for case, value in first.items() if case in second]
-    count = len(differences)
-    mean = statistics.fmean(differences) if count else None
-    low = high = None
-    if mean is not None and count > 1:
-        half = float(t.ppf(0.975, count - 1)) * statistics.stdev(differences) / math.sqrt(count)
-        low, high = mean - half, mean + half
-    return {column: mean, "low": low, "high": high, "pairs": count}
+    """The first less the second."""
+    cases, mean = [case for case in first if case in second], AGGREGATIONS["mean"]
+    before, after = (mean.rows([side[case] for case in cases]) for side in (second, first))
+    value, low, high = difference_interval(before, after, mean.score) if cases else Interval(None)
+    return {column: value, "low": low, "high": high, "pairs": len(cases)}

@@ -1,6 +1,7 @@
 """Asclepius on the real questions. Expected figures are the authors' data's, counted by hand."""
 
 import hashlib
+import json
 import shutil
 import statistics
 from collections import Counter
@@ -10,11 +11,19 @@ from rouge_score.rouge_scorer import RougeScorer
 
 from medtasks import MedtasksError
 from medtasks.harness.catalogue import Catalogue
+from medtasks.reviews import review_of
 from medtasks.settings import Settings
 from medtasks.task_data import TaskData
 from tests.support.asclepius import image_ids, user_text
 from tests.support.harness import local_gsm8k, record, run
-from tests.support.shared import NER_SETS, asclepius_rows, jmedbench_rows, shared, shared_json
+from tests.support.shared import (
+    NER_SETS,
+    asclepius_rows,
+    jmedbench_rows,
+    shared,
+    shared_json,
+    write_jsonl,
+)
 
 SIZES = {"mc": 1175, "yesno": 778, "severity": 200, "open": 879, "report": 200}
 
@@ -163,6 +172,37 @@ def test_only_the_later_reports_get_the_report_prompt_and_it_stands_alone(server
 def real_task(kind, root=None):
     spec = Catalogue().tasks[f"asclepius_{kind}_blind"]
     return spec.hooks, TaskData(spec, Settings(data_dir=root or shared()))
+
+
+@pytest.mark.parametrize(
+    ("kind", "right"), [("mc", 256), ("yesno", 418), ("severity", 103), ("open", 23)]
+)
+def test_the_majority_answer(kind, right):
+    review = review_of(Catalogue(only="asclepius").tasks[f"asclepius_{kind}"])
+    assert review.majority(real_task(kind)[1].items) == {"acc": right / SIZES[kind]}
+
+
+def test_acc_paper_takes_choices_from_the_rule_and_open_questions_from_the_judge(
+    judge, medtasks, tmp_path
+):
+    """Every reply is "Severe", which the judge always accepts and the rule does 103 times."""
+    judge.grade = lambda request: "1"
+    rows = asclepius_rows()
+    replies = [{"id": row["question_id"], "reply": "Severe"} for row in rows]
+    path = write_jsonl(tmp_path / "replies.jsonl", replies)
+    given = ("--task", "asclepius", "--predictions", path, "--data-dir", shared())
+    document = json.loads(medtasks("score", *given, "--judge", "--json")[1])
+
+    assert document["results"]["asclepius"]["acc_paper,none"] == (103 + 879) / 3032
+    assert "acc_paper,none" not in document["results"]["asclepius_report"]
+    tables = {table["title"]: table["rows"] for table in document["tables"]}
+    models = {row["specialty"]: row for row in tables["asclepius beside the paper's models"]}
+    doctors = {row["specialty"]: row for row in tables["asclepius beside the paper's doctors"]}
+    assert (models["all items"]["GPT-4V"], doctors["all items"]["Meta Doctor"]) == (0.543, 0.641)
+    assert doctors["all items"]["this run"] == (103 + 879) / 3032
+    assert all(row["this run"] is not None for row in models.values())
+    skin = [row["question_type"] for row in rows if row["specialty_gpt"] == "Dermatology"]
+    assert models["Dermatology"]["this run"] == skin.count("open-question") / 169
 
 
 def test_the_workbook_gives_the_same_items_as_the_json(tmp_path):

@@ -3,6 +3,7 @@
 import io
 import json
 import math
+import re
 import shutil
 import statistics
 from collections import defaultdict
@@ -139,6 +140,27 @@ def test_pairs_are_joined_by_id_in_a_shuffled_predictions_file(medtasks, tmp_pat
     assert document["results"]["mediconfusion_mc"]["confusion,none"] == 116 / 157
     printed = medtasks("score", *arguments, "--tables")[1]
     assert printed.index("GPT-4o (2024") < printed.index("this run") < printed.index("DeepSeek VL2")
+
+
+def test_the_recorded_llava_replies_give_its_published_figures(medtasks, tmp_path):
+    answers = shared_json("../published/mediconfusion_llava_replies.json")
+    rows = [
+        {"id": f"{pair}_{side}", "reply": entry["answer"][f"im{side}"]["full_answer"]}
+        for pair, entry in answers.items()
+        for side in "12"
+    ]
+
+    def tables(rows, *flags):
+        path = write_jsonl(tmp_path / "replies.jsonl", rows)
+        given = ("--task", "mediconfusion_mc", "--predictions", path, "--data-dir", shared())
+        return medtasks("score", *given, "--tables", *flags)[1]
+
+    whole = tables(rows)
+    for name in ("this run: mediconfusion_mc", "LLaVA v1.6 Mistral 7B", "mediconfusion_mc +352"):
+        assert re.search(rf"^{name} +9\.09 +(51\.99 +)?85\.80", whole, re.MULTILINE), name
+    partial = tables(rows[:-2], "--allow-missing")
+    assert "this run" not in partial
+    assert "mediconfusion_mc (partial) is not ranked" in partial
 
 
 def test_both_readings_of_the_parser_cases():

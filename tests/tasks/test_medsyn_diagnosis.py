@@ -3,7 +3,6 @@
 import json
 
 import pytest
-from scipy.stats import ttest_rel
 
 from medtasks import MedtasksError, tasks_path
 from medtasks.task_spec import import_from
@@ -100,9 +99,9 @@ def test_scores_and_the_gap_by_hand(tmp_path, answering, medtasks):
         assert request.body["max_tokens"] == (256 if shows_options else 1024)
 
     gap, specialties = json.loads(medtasks("summary", output, "--json")[1])["tables"]
-    interval = ttest_rel([1, 0, 1, 0], [1, 0, 0, 0]).confidence_interval()
     (row,) = gap["rows"]
-    assert [row["gap"], row["low"], row["high"]] == pytest.approx([0.25, *interval])
+    # One case in four differs, and a resample draws it from none to four times.
+    assert [row["gap"], row["low"], row["high"]] == [0.25, 0, 1]
     assert gap["title"].endswith("(custom data)")
     assert {"specialty": "Chest", "cases": 2, "ddx_coverage": 0.5, "fdx_acc": 0.5} in specialties[
         "rows"

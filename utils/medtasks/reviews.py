@@ -16,6 +16,7 @@ from medtasks.metrics import resampling
 from medtasks.metrics.estimates import AGGREGATIONS
 from medtasks.metrics.resampling import Interval
 from medtasks.plots import Plot
+from medtasks.published import published_tables
 from medtasks.rotation import Rotation
 from medtasks.summaries import TaskResult, as_published
 from medtasks.task_spec import TaskSpec, optional_hook
@@ -126,8 +127,19 @@ class Review:
         return resampling.interval(resampling.by_unit(rows, units), aggregation.score)
 
     def published(self, name: str) -> Sequence[Reference]:
-        """For this task, or for the group of that name which it opens."""
+        """For this task, or for the group of that name which it opens.
+
+        Only a run that has a figure's metric, and no mark, may be set beside it.
+        """
         return ()
+
+    def references(
+        self, table: str, metric: str, column: str = "", caution: str = ""
+    ) -> list[Reference]:
+        """For `published`: the highlighted rows of a table in `published.json`."""
+        theirs = published_tables(self.spec.folder)[table]
+        figures = theirs.column(column or metric)
+        return [Reference(who + caution, metric, figures[who]) for who in theirs.highlighted]
 
 
 class _RotatedReview(Review):

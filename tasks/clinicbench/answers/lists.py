@@ -68,19 +68,23 @@ class Drugs(ListAnswer):
         return {normalised(name): name for name in generics}
 
     def predicted(self, item: Item, reply: str) -> Set[Hashable] | None:
+        return self._matched(item, read_names(reply)) or None
+
+    def _matched(self, item: Item, names: Iterable[str]) -> Set[Hashable]:
         unused = {n: set(map(normalised, _drug_names(e))) for n, e in enumerate(item["labels"])}
         predicted: set[Hashable] = set()
-        for name in read_names(reply):
+        for name in names:
             place = next((place for place, forms in unused.items() if name in forms), None)
             predicted.add(name if place is None else place)
             if place is not None:
                 del unused[place]
-        return predicted or None
+        return predicted
 
     def best_constants(self, items: Sequence[Item]) -> dict[str, Constant]:
         """Scored as a reply is, since one entry's generic name can be another's brand."""
         reply = super().best_constants(items)["f1"].reply
-        counts = [set_fractions(self.predicted(i, reply) or set(), self.gold(i)) for i in items]
+        names = list(read_names(reply))
+        counts = [set_fractions(self._matched(item, names), self.gold(item)) for item in items]
         return {"f1": Constant(reply, AGGREGATIONS["pooled"].value([c["f1"] for c in counts]))}
 
 

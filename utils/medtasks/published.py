@@ -1,0 +1,54 @@
+"""A benchmark's `published.json`, and which runs may stand among its figures."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
+
+from pydantic import BaseModel, TypeAdapter
+
+from medtasks.marks import marks_of
+from medtasks.summaries import Cell, TaskResult
+
+
+class PublishedTable(BaseModel, frozen=True, extra="forbid"):
+    source: str  # the paper and its table
+    copied_from: str
+    scale: int  # 100 where the figures are in percent
+    columns: list[str]
+    rows: dict[str, list[float]]  # by model or person, as printed there
+    highlighted: list[str]  # the few rows to set beside a single score
+
+    def column(self, name: str) -> dict[str, float]:
+        """By model or person, on our metrics' scale of 0 to 1."""
+        position = self.columns.index(name)
+        return {who: round(row[position] / self.scale, 6) for who, row in self.rows.items()}
+
+    @property
+    def credit(self) -> str:
+        return f"Published figures: {self.source}."
+
+    def ranked(self, own: Mapping[str, Mapping[str, Cell]]) -> list[dict[str, Cell]]:
+        """Its rows and these, by their first column, the best first."""
+        columns = {name: self.column(name) for name in self.columns}
+        theirs = {who: {name: columns[name][who] for name in columns} for who in self.rows}
+        rows: list[dict[str, Cell]] = [
+            {"model": who, **cells} for who, cells in {**theirs, **own}.items()
+        ]
+        return sorted(rows, key=lambda row: -float(row[self.columns[0]] or 0))
+
+
+@cache
+def published_tables(folder: Path) -> Mapping[str, PublishedTable]:
+    text = (folder / "published.json").read_bytes()
+    return TypeAdapter(dict[str, PublishedTable]).validate_json(text)
+
+
+def is_comparable(results: Sequence[TaskResult]) -> bool:
+    """A run with any mark is never ranked among published figures."""
+    limited = any(result.items < result.total for result in results)
+    return not marks_of([result.record for result in results], limited=limited)
+
+
+def left_out_note(label: str) -> str:
+    """`label` is a name with its marks."""
+    return f"{label} is not ranked among the published models, which took the whole benchmark."
