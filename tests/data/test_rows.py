@@ -100,7 +100,7 @@ def test_parquet_with_nested_and_empty_columns(tmp_path):
         ("a.csv", "id,reply,reply\n1,x,y\n", "the column 'reply' stands twice"),
         ("a.csv", "id,reply\n1,x\n1.0,y\n", "row 3: repeats the id 1 of row 2"),
         ("a.csv", "id,reply\n,x\n", "row 2, field 'id': is empty"),
-        ("a.csv", CSV.encode("utf-16")[:-1], "UTF-16 text is damaged or cut short"),
+        ("a.csv", CSV.encode("utf-16")[:-1], "is damaged, or in an unknown encoding"),
         ("a.csv", "id,reply\n", "has no rows"),
         ("a.jsonl", "", "has no rows"),
         ("a.jsonl", JSONL[:-5], "line 4: not valid JSON"),
@@ -202,8 +202,19 @@ JAPANESE = "右肺上葉に結節影を認め、肺腺癌と診断した。"
         ("the patient’s β-blocker", "cp932"),
     ],
 )
-def test_a_legacy_encoding_that_the_text_proves(tmp_path, text, encoding):
+def test_a_legacy_encoding_is_read_with_a_warning(tmp_path, caplog, text, encoding):
     assert read(tmp_path / "a.csv", f"id,reply\n1,{text}\n".encode(encoding)) == [("1", text)]
+    assert "is not UTF-8" in caplog.text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
+@pytest.mark.parametrize(
+    "text", ["é", "Ã©â€™", "ｱ漢한я😀", "\x1b$B é \x1b(B red text", "~{<:Ky~}", "# coding: gbk é"]
+)
+def test_unicode_is_never_taken_for_anything_else(tmp_path, caplog, text, encoding):
+    content = f"id,reply\n1,{text}\n2,no acute disease\n".encode(encoding)
+    assert read(tmp_path / "a.csv", content)[0] == ("1", text)
+    assert not caplog.text
 
 
 @pytest.mark.parametrize(
@@ -218,9 +229,14 @@ def test_a_legacy_encoding_that_the_text_proves(tmp_path, text, encoding):
         ("Пневмония", "cp1251"),
     ],
 )
-def test_any_other_is_never_guessed_at(tmp_path, text, encoding):
-    with pytest.raises(BadDataError, match="line 2: the encoding is not UTF-8"):
-        read(tmp_path / "a.csv", f"id,reply\n1,{text}\n".encode(encoding))
+def test_any_other_is_refused_or_shown_as_it_was_read(tmp_path, caplog, text, encoding):
+    try:
+        ((_, guess),) = read(tmp_path / "a.csv", f"id,reply\n1,{text}\n".encode(encoding))
+    except BadDataError as error:
+        assert "Save the file as UTF-8" in f"{error}{caplog.text}"
+    else:
+        assert next(letter for letter in guess if not letter.isascii()) in caplog.text
+        assert "a guess by which line 2 holds" in caplog.text
 
 
 class Labelled(Row):

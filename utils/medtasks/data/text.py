@@ -8,10 +8,25 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from medtasks.data import limits
-from medtasks.data.encodings import encoding_of
-from medtasks.errors import BadDataError
+import bytesense
 
+from medtasks.data import limits
+from medtasks.errors import BadDataError
+from medtasks.log import warn_once
+
+# Each further one makes wrong guesses among these likelier: docs/data.md has the figures.
+_ENCODINGS = [
+    "utf_8",
+    "utf_8_sig",
+    "cp932",
+    "gb18030",
+    "utf_16",
+    "utf_32",
+    "utf_16_le",
+    "utf_16_be",
+]
+_SAVE_AS_UTF_8 = 'Save the file as UTF-8 ("CSV UTF-8" in Excel)'
+_BEYOND_ASCII = re.compile(r"[!-~]{0,12}[^\0-\x7f]\S{0,12}")
 _LINE_END = re.compile(r"(?<!\r)\r+\n|\r")
 _TOO_DEEP = f"nested more than {limits.JSON_DEPTH} deep, which is the limit"
 
@@ -52,10 +67,25 @@ def read_bytes(path: Path) -> bytes:
 def read_lines(path: Path) -> Iterator[str]:
     """The lines, one at a time, each ending in a line feed whatever it ended in before."""
     check_table_size(path)
+    with reading(path):
+        found = bytesense.from_bytes(
+            path.read_bytes(), cp_isolation=_ENCODINGS, encoding_hint="utf_8"
+        )
+    if found.encoding is None:
+        raise BadDataError(
+            [f"{path}: is damaged, or in an unknown encoding. {_SAVE_AS_UTF_8}, or get it again."]
+        )
+    must_warn = found.encoding != "utf_8" and not found.bom_detected
     # JSON strings may hold U+2028 and other line-like characters, which end no line here.
-    with reading(path), path.open(encoding=encoding_of(path), newline="\n") as file:
-        for number, line in enumerate(file):
-            line = line if number else line.lstrip("\ufeff")
+    with reading(path), path.open(encoding=found.encoding, newline="\n") as file:
+        for number, line in enumerate(file, 1):
+            line = line.lstrip("\ufeff") if number == 1 else line
+            if must_warn and (example := _BEYOND_ASCII.search(line)):
+                must_warn = False
+                warn_once(
+                    f"{path} is not UTF-8. It was read as {found.encoding}, a guess by which line "
+                    f"{number} holds {example[0]!r}. {_SAVE_AS_UTF_8} if that is garbled."
+                )
             if "\r" in line:
                 yield from re.findall("[^\n]*\n|[^\n]+", _LINE_END.sub("\n", line))
             else:
