@@ -7,12 +7,8 @@ from tests.support.hosts import Hosts
 def hosts(monkeypatch, tmp_path):
     """Every host is on loopback, so downloads may be allowed."""
     with Hosts() as running:
-        for name, value in running.variables.items():
-            monkeypatch.setenv(name, value)
-        monkeypatch.delenv("HF_HUB_OFFLINE", raising=False)
+        running.stand_in(monkeypatch)
         monkeypatch.setenv("HF_TOKEN", "hf_secret")
-        monkeypatch.setenv("NO_PROXY", "127.0.0.1")
-        monkeypatch.setattr("medtasks.data.fetch.transfer.FIRST_WAIT", 0)
         yield running
 
 

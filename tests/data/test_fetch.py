@@ -72,7 +72,7 @@ def test_asclepius(hosts, fetch, root):
     images = upstream.publish_asclepius(hosts)
     result = fetch("asclepius")
     assert (result["downloaded"], result["errors"]) == (2 + 2798, [])
-    assert "Downloading asclepius (1/1): 100%" in result["stderr"]
+    assert "100%" in result["stderr"]
     files = visible(root, "asclepius")
     wording, theirs = json.loads(files.pop("prompts.json")), shared_json("asclepius/prompts.json")
     assert wording == {key: theirs[key] for key in wording}
@@ -177,12 +177,12 @@ def test_a_corrupt_table_is_fetched_again_and_the_old_one_kept(hosts, fetch, roo
 
 
 def test_a_cut_file_that_no_checksum_covers_is_not_kept(hosts, fetch, root):
-    upstream.publish_jmedbench(hosts)
-    hosts.faults["crade/test.jsonl"] += [(200, {}, b'{"sample_id": "1"}\n{"samp')]
-    (error,) = fetch("jmedbench")["errors"]
-    assert "cut short or damaged" in error
-    assert "crade/test.jsonl" not in visible(root, "jmedbench")
-    assert fetch("jmedbench")["downloaded"] == 1
+    table = (SAMPLE / "clinicbench" / "iu-xray.json").read_bytes()
+    hosts.publish("clinicbench", "withdrawn", "datasets/iu-xray/iu-xray.json", table)
+    hosts.faults["iu-xray.json"] += [table[:-20]]
+    assert "cut short or damaged" in str(fetch("clinicbench")["errors"])
+    assert not visible(root, "clinicbench")
+    assert fetch("clinicbench")["downloaded"] == 1
 
 
 def test_a_users_own_copy_is_left_alone(hosts, fetch, root):
@@ -249,18 +249,18 @@ def test_a_damaged_archive_is_fetched_again(hosts, fetch, small_asclepius, root)
     assert visible(root, "asclepius").items() >= small_asclepius.items()
 
 
-def test_a_killed_download_is_not_taken_for_whole_and_goes_on(hosts, fetch, small_asclepius, root):
+def test_a_killed_download_is_not_taken_for_whole(hosts, fetch, small_asclepius, root):
     archive = zipped({"padding": bytes(2**18)} | small_asclepius)
     hosts.publish("asclepius", "release", "images.zip", archive)
     hosts.faults["images.zip"] += [stall_after(2**17)]
     before = visible(root, "asclepius")
     with subprocess.Popen([sys.executable, "-m", "medtasks", "data", "fetch", "asclepius"]) as run:
-        while run.poll() is None and 2**17 not in [p.stat().st_size for p in root.rglob("*.part")]:
+        while run.poll() is None and 2**17 not in [p.stat().st_size for p in root.rglob("parts/*")]:
             hosts.closing.wait(0.02)
         run.kill()
     assert visible(root, "asclepius") == before
     assert fetch("asclepius")["downloaded"] == len(small_asclepius)
-    assert hosts.requests_for("images.zip")[-1].headers["Range"] == f"bytes={2**17}-"
+    assert not list(root.rglob("parts/*"))
     assert visible(root, "asclepius") == before | small_asclepius
 
 
@@ -268,7 +268,7 @@ class Killed(BaseException):
     pass
 
 
-@pytest.mark.parametrize("step", ["shutil.move", "pathlib.Path.replace"])
+@pytest.mark.parametrize("step", ["medtasks.data.fetch.store.move", "pathlib.Path.replace"])
 @pytest.mark.parametrize("survived", [0, 3])
 def test_a_kill_while_unpacking(hosts, fetch, small_asclepius, root, monkeypatch, step, survived):
     hosts.publish("asclepius", "release", "images.zip", zipped(small_asclepius))
@@ -288,7 +288,7 @@ def test_a_kill_while_unpacking(hosts, fetch, small_asclepius, root, monkeypatch
     assert len(images) == survived
     assert images.items() <= small_asclepius.items()
     assert fetch("asclepius")["downloaded"] == len(small_asclepius) - survived
-    assert "Range" in hosts.requests_for("images.zip")[-1].headers
+    assert len(hosts.requests_for("images.zip")) == 1
 
 
 def test_files_come_side_by_side(hosts, fetch):

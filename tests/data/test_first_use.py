@@ -164,13 +164,13 @@ import sys
 from medtasks import tasks_path
 from medtasks.data.folder import DataFolder, data_root
 from medtasks.data.source import Source
-from medtasks.data.supply import Supply
-supply = Supply(tasks_path() / "jmedbench", DataFolder(data_root(), "jmedbench"), downloads=True)
+from medtasks.data.task_files import TaskFiles
+files = TaskFiles(tasks_path() / "jmedbench", DataFolder(data_root(), "jmedbench"), downloads=True)
 print("ready", flush=True)
 sys.stdin.read()
-path, lines = supply.read(Source("nrner/test.jsonl", "", 90), lambda p: list(p.open("rb")))
-supply.get_wording()
-print(len(lines), supply.is_pinned(path))
+path, lines = files.read(Source("nrner/test.jsonl", "", 90), lambda p: list(p.open("rb")))
+files.get_wording()
+print(len(lines), files.is_pinned(path))
 """
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     ranks = [subprocess.Popen([sys.executable, "-c", rank], **pipes) for _ in range(3)]

@@ -98,11 +98,9 @@ def test_stored_replies_and_verdicts_are_not_paid_for_again(stored, monkeypatch)
 
 def test_downloads_stay_official_and_are_not_fetched_again(stored, server, monkeypatch):
     monkeypatch.delenv("MEDTASKS_DATA")
-    monkeypatch.delenv("HF_HUB_OFFLINE")
     monkeypatch.setattr("medtasks.data.folder.user_cache_path", lambda name: stored / "downloads")
     with Hosts() as hosts:
-        for name, value in hosts.variables.items():
-            monkeypatch.setenv(name, value)
+        hosts.stand_in(monkeypatch)
         results = run("jmedbench_nrner,asclepius_mc", data=None, limit=1, **server.chat())
         assert record(results, "jmedbench_nrner")["data"] == "official"
         assert not hosts.requests_for("test.jsonl") + hosts.requests_for("images.zip")

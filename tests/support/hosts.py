@@ -1,22 +1,29 @@
 """The Hub, GitHub and PubMed Central's bucket on loopback, answering as their documents say."""
 
 import hashlib
+import importlib
 import io
 import json
 import re
+import socket
 import threading
+import time
 import zipfile
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
 from urllib.parse import parse_qs, quote, unquote, urlsplit
 
+from huggingface_hub import constants
 from PIL import Image
 
 from medtasks import tasks_path
 from medtasks.data.fetch.manifest import manifest_of
 
 _LFS_FROM = 1000  # bytes; the Hub's own threshold is far higher
+_THOSE_THAT_WAIT = ("pooch.core", "huggingface_hub.file_download", "huggingface_hub.utils._http")
 
 
 @dataclass
@@ -34,8 +41,9 @@ class Hosts:
     def __init__(self):
         self.files = {}
         self.faults = defaultdict(list)
+        self.head_faults = []  # the Hub's client asks about a file before it gets it
         self.asked = []
-        self.takes_ranges = True
+        self.waits = []
         self.closing = threading.Event()
         # Large files are redirected to another host, to which no token may follow.
         self._servers = [_Server(self), _Server(self)]
@@ -58,6 +66,24 @@ class Hosts:
             server.shutdown()
             server.server_close()
 
+    def stand_in(self, monkeypatch):
+        """Allow downloads, from these servers alone. The libraries' waits are only noted."""
+        settings = {"NO_PROXY": "127.0.0.1", "HF_HUB_DISABLE_TELEMETRY": "1"}
+        for name, value in (self.variables | settings).items():
+            monkeypatch.setenv(name, value)
+        monkeypatch.delenv("HF_HUB_OFFLINE", raising=False)
+        # The Hub's client has read its variables at its import.
+        hub = self.variables["HF_ENDPOINT"]
+        template = constants.HUGGINGFACE_CO_URL_TEMPLATE.replace(constants.ENDPOINT, hub)
+        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+        monkeypatch.setattr(constants, "ENDPOINT", hub)
+        monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
+        monkeypatch.setattr(constants, "HF_HUB_DISABLE_TELEMETRY", True)
+        clock = SimpleNamespace(**vars(time) | {"sleep": self.waits.append})
+        for module in _THOSE_THAT_WAIT:
+            monkeypatch.setattr(importlib.import_module(module), "time", clock)
+        monkeypatch.setattr(socket, "getaddrinfo", partial(_loopback_alone, socket.getaddrinfo))
+
     def publish(self, benchmark, origin, path, content):
         """At the repository and revision that the benchmark's manifest pins."""
         at = manifest_of(tasks_path() / benchmark).origins[origin]
@@ -79,6 +105,11 @@ class Hosts:
     def requests_for(self, ending):
         """Those that are answered with the file's bytes, or would be, not with a redirect."""
         return [asked for asked in self.asked if asked.path.endswith(ending)]
+
+
+def _loopback_alone(look_up, host, *arguments, **options):
+    assert host == "127.0.0.1", f"a test tried to reach {host}"
+    return look_up(host, *arguments, **options)
 
 
 def cut_after(size):
@@ -119,6 +150,9 @@ class _Server(ThreadingHTTPServer):
 
 
 class _Handler(BaseHTTPRequestHandler):
+    def do_HEAD(self):
+        self.do_GET()
+
     def do_GET(self):
         hosts, url = self.server.hosts, urlsplit(self.path)
         path = unquote(url.path)
@@ -126,10 +160,16 @@ class _Handler(BaseHTTPRequestHandler):
         if path == "/pmc/":
             return self._list(parse_qs(url.query)["prefix"][0])
         headers = self._hub_headers(path, content) if path.startswith("/hub/") else {}
+        if self.command == "HEAD":
+            hosts.asked.append(Asked(f"{path} (head)", dict(self.headers)))
+            if hosts.head_faults:
+                return self.answer(*hosts.head_faults.pop(0))
         if content is not None and (path.startswith("/github/") or "X-Linked-Etag" in headers):
             hosts.asked.append(Asked(f"{path} (redirected)", dict(self.headers)))
             location = f"{hosts.cdn}/cdn{quote(path)}?signature=secret"
             return self.answer(302, headers | {"Location": location})
+        if self.command == "HEAD":
+            return self.answer(404 if content is None else 200, headers, content or b"")
         hosts.asked.append(Asked(path, dict(self.headers)))
         queue = next((q for end, q in hosts.faults.items() if q and path.endswith(end)), None)
         fault = queue.pop(0) if queue else None
@@ -144,9 +184,10 @@ class _Handler(BaseHTTPRequestHandler):
     def _hub_headers(self, path, content):
         commit = {"X-Repo-Commit": path.split("/")[6]}
         if content is None:
-            return commit
+            return commit | {"X-Error-Code": "EntryNotFound"}
         if len(content) >= _LFS_FROM:
-            return commit | {"X-Linked-Etag": f'"{hashlib.sha256(content).hexdigest()}"'}
+            tag = f'"{hashlib.sha256(content).hexdigest()}"'
+            return commit | {"X-Linked-Etag": tag, "X-Linked-Size": len(content)}
         blob = hashlib.sha1(f"blob {len(content)}\0".encode() + content).hexdigest()
         return commit | {"ETag": f'"{blob}"'}
 
@@ -166,8 +207,7 @@ class _Handler(BaseHTTPRequestHandler):
         # Like the Hub's CDN: 64 hexadecimal digits that are not the file's SHA-256.
         headers = {"ETag": f'"{hashlib.sha3_256(content).hexdigest()}"'} | (headers or {})
         wanted = re.fullmatch(r"bytes=(\d+)-", self.headers.get("Range", ""))
-        is_same = self.headers.get("If-Range") in (None, headers["ETag"])
-        if not (wanted and is_same and self.server.hosts.takes_ranges):
+        if not (wanted):
             return self.answer(200, headers, content, cut)
         start, size = int(wanted[1]), len(content)
         if start >= size:
@@ -180,7 +220,8 @@ class _Handler(BaseHTTPRequestHandler):
         for name, value in ({"Content-Length": len(body)} | headers).items():
             self.send_header(name, str(value))
         self.end_headers()
-        self.wfile.write(body[:cut])
+        if self.command != "HEAD":
+            self.wfile.write(body[:cut])
 
     def log_message(self, *_):
         pass

@@ -11,7 +11,7 @@ from medtasks import __version__
 from medtasks.data.folder import DataFolder, data_root, file_checksum, is_named
 from medtasks.data.images import ImageFile, Images
 from medtasks.data.source import DataStatus, Item, Source, image_ids
-from medtasks.data.supply import Supply
+from medtasks.data.task_files import TaskFiles
 from medtasks.data.wording import Wording
 from medtasks.errors import BadDataError, MedtasksError, MissingDataError, first_few
 from medtasks.log import warn_once
@@ -33,8 +33,8 @@ class TaskData:
         self._settings = settings
         self.folder = DataFolder(data_root(settings.data_dir), spec.benchmark)
         self._source = spec.hooks.source()
-        self._supply = Supply(spec.folder, self.folder, downloads=not is_named(settings.data_dir))
-        self.path, self._rows = self._supply.read(self._source, spec.hooks.read)
+        self._files = TaskFiles(spec.folder, self.folder, downloads=not is_named(settings.data_dir))
+        self.path, self._rows = self._files.read(self._source, spec.hooks.read)
         self._all_items = [row for row in self._rows if spec.hooks.includes(row)]
         if not self._all_items:
             raise BadDataError(
@@ -72,7 +72,7 @@ class TaskData:
             self._trust_at_most("partial")
 
     def wording(self) -> Wording:
-        self._supply.get_wording()
+        self._files.get_wording()
         return self._spec.wording(self.folder)
 
     def image_ids(self) -> list[str]:
@@ -90,7 +90,7 @@ class TaskData:
         return (
             f"{len(missing):,} of the {len(wanted):,} images of {self._spec.benchmark} are "
             f"missing ({first_few(missing)}): get them from {self._source.image_origin} and put "
-            f"them in {self.folder_images.home}.{self._supply.fetch_advice(self._source)} "
+            f"them in {self.folder_images.home}.{self._files.fetch_advice(self._source)} "
             f"Items that need them: {first_few(items)}."
         )
 
@@ -108,11 +108,11 @@ class TaskData:
                 """leave out their items with --metadata '{"allow_missing": true}'."""
             )
         needed = self.image_ids()
-        self.images = self._supply.inspect_images(self._source, self.path, needed)
+        self.images = self._files.inspect_images(self._source, self.path, needed)
         digests = "".join(f"{image} {self.images[image].sha256}\n" for image in sorted(needed))
         self.record["images"] = len(needed)
         self.record["image_checksum"] = hashlib.sha256(digests.encode()).hexdigest()
-        pinned = [self._supply.is_pinned(file.path, file.sha256) for file in self.images.values()]
+        pinned = [self._files.is_pinned(file.path, file.sha256) for file in self.images.values()]
         if not all(pinned):  # no benchmark publishes its images' checksums
             self._trust_at_most("unverified")
 
@@ -121,7 +121,7 @@ class TaskData:
         source = self._spec.hooks.demonstration_source()
         if source is None or not shots:
             return {}
-        path, pool = self._supply.read(source, self._spec.hooks.read_demonstrations)
+        path, pool = self._files.read(source, self._spec.hooks.read_demonstrations)
         try:
             drawn = self._spec.hooks.demonstrations(self._all_items, pool, shots, seed)
         except MedtasksError as error:
@@ -151,11 +151,11 @@ class TaskData:
 
     def changes(self) -> list[str]:
         """Warnings of the files, among those read so far, that differ from their downloads."""
-        return self._supply.warnings
+        return self._files.warnings
 
     def inspect_image(self, image_id: str) -> ImageFile:
         file = self.folder_images.inspect(image_id)
-        self._supply.is_pinned(file.path, file.sha256)  # notes a change
+        self._files.is_pinned(file.path, file.sha256)  # notes a change
         return file
 
     def flaws(self) -> list[str]:
@@ -165,7 +165,7 @@ class TaskData:
 
     def _status(self, source: Source, path: Path, checksum: str, rows: int) -> DataStatus:
         status = source.status(self.folder, path, checksum, rows)
-        is_pinned = self._supply.is_pinned(path)
+        is_pinned = self._files.is_pinned(path)
         # Where a checksum is known, it alone decides.
         vouched_for = is_pinned and not source.checksums and status == "unverified"
         return "official" if vouched_for else status
@@ -174,7 +174,7 @@ class TaskData:
         """What went wrong, if anything."""
         # A subset of the items that have images must not depend on which were downloaded.
         items = self._all_items if self._settings.allow_missing else self.items
-        failures = self._supply.get_images(
+        failures = self._files.get_images(
             self._source, self.path, image_ids(items), image_ids(self._rows)
         )
         vars(self).pop("folder_images", None)

@@ -16,10 +16,13 @@ from medtasks.data.text import is_too_deep
 
 
 @dataclass(frozen=True)
-class Spoilt:
+class LostCell:
     """A cell whose text a spreadsheet has lost. It is a fault only in a column that is read."""
 
     content: str
+
+
+Spoilt = LostCell  # its name in 0.1.0, which a user's benchmark may import
 
 
 def _optional_text(value: object) -> str | None:
@@ -29,7 +32,7 @@ def _optional_text(value: object) -> str | None:
         value = int(value)
     if isinstance(value, datetime.date | datetime.time | datetime.timedelta):
         raise ValueError(f"holds the date or time {value}; format the cell as text and retype it")
-    if isinstance(value, Spoilt):
+    if isinstance(value, LostCell):
         raise ValueError(f"holds {value.content}; format the cell as text and retype it")
     if not isinstance(value, str | int | float):
         raise ValueError(f"must be text, not a {type(value).__name__}")

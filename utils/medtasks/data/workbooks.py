@@ -10,7 +10,7 @@ from typing import Any
 import openpyxl
 from openpyxl.utils.escape import unescape
 
-from medtasks.data.fields import Spoilt
+from medtasks.data.fields import LostCell
 from medtasks.data.grid import ROWS_SEARCHED_FOR_HEADER, find_header
 from medtasks.data.text import check_table_size
 from medtasks.errors import BadDataError
@@ -58,13 +58,13 @@ def _rows(results: Any, formulas: Any) -> Iterator[list[object]]:
 
 def _value(cell: Any, typed: Any) -> object:
     if typed.data_type == "f" and cell.data_type == "e":
-        return Spoilt(f"a formula that gives {cell.value}")
+        return LostCell(f"a formula that gives {cell.value}")
     if typed.data_type == "f" and cell.value is None and cell.data_type == "n":
-        return Spoilt("a formula with no saved result")
+        return LostCell("a formula with no saved result")
     if cell.value is None:
         return ""
     if cell.data_type == "e" and cell.value != "#N/A":  # which people also type
-        return Spoilt(f"the spreadsheet error {cell.value}")
+        return LostCell(f"the spreadsheet error {cell.value}")
     if cell.data_type == "n" and "%" in cell.number_format:
-        return Spoilt(f"the number {cell.value}, shown as a percentage")
+        return LostCell(f"the number {cell.value}, shown as a percentage")
     return unescape(cell.value) if isinstance(cell.value, str) else cell.value

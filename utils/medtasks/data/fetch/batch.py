@@ -1,13 +1,16 @@
 """Running downloads side by side, so that one that fails does not cost the others."""
 
+import sys
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
+from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import NamedTuple
 
-from medtasks.data.fetch.progress import Progress
-from medtasks.data.fetch.transfer import Client
+from tqdm import tqdm
+
+from medtasks.data.fetch.transfer import Client, without_the_hubs_bars
 from medtasks.data.folder import DataFolder
 from medtasks.errors import BadDataError, DownloadError
 
@@ -30,31 +33,29 @@ class Outcome:
 
 
 def run_jobs(folder: DataFolder, jobs: Sequence[Job]) -> Outcome:
-    outcome = Outcome()
-    client = Client(Progress(folder.benchmark, len(jobs)))
+    """One job shows its bytes, in the library's own bar. Several share a bar of files."""
+    run = partial(_run, folder, Client(shows_bytes=len(jobs) == 1))
+    if len(jobs) <= 1:
+        return sum(map(run, jobs), Outcome())
+    # Unlike an executor's, these threads do not hold up Ctrl-C while a host makes them wait.
+    with without_the_hubs_bars(), ThreadPool(_AT_ONCE) as pool:
+        outcomes = tqdm(
+            pool.imap(run, jobs),
+            desc=f"Downloading {folder.benchmark}",
+            total=len(jobs),
+            unit="file",
+            mininterval=0.1 if sys.stderr.isatty() else 10,  # spares a job's log
+        )
+        return sum(outcomes, Outcome())
 
-    def run(job: Job) -> int | str:
-        try:
-            return job.run(client)
-        except (DownloadError, BadDataError, OSError) as error:
-            cause = f"cannot write: {error.strerror}" if isinstance(error, OSError) else error
-            return (
-                f"{job.what} could not be downloaded ({cause}). Run `{folder.fetch_command}` "
-                f"to try again, or get it yourself and put it at {job.destination}."
-            )
-        finally:
-            client.progress.file_done()
 
-    pool = ThreadPoolExecutor(_AT_ONCE)
+def _run(folder: DataFolder, client: Client, job: Job) -> Outcome:
     try:
-        for result in pool.map(run, jobs):
-            if isinstance(result, str):
-                outcome.failures.append(result)
-            else:
-                outcome.downloaded += result
-    finally:
-        client.stopped.set()  # after Ctrl-C, the threads would go on to their files' ends
-        pool.shutdown(cancel_futures=True)
-        client.close()
-        client.progress.close()
-    return outcome
+        return Outcome(job.run(client))
+    except (DownloadError, BadDataError, OSError) as error:
+        cause = f"cannot write: {error.strerror}" if isinstance(error, OSError) else error
+        failure = (
+            f"{job.what} could not be downloaded ({cause}). Run `{folder.fetch_command}` "
+            f"to try again, or get it yourself and put it at {job.destination}."
+        )
+        return Outcome(failures=[failure])

@@ -9,13 +9,13 @@ from pathlib import Path
 
 from medtasks.data import limits
 from medtasks.data.fetch.batch import Job, Outcome, run_jobs
+from medtasks.data.fetch.checks import Checksum
 from medtasks.data.fetch.hosts import Address, is_offline
 from medtasks.data.fetch.image_jobs import image_jobs
 from medtasks.data.fetch.manifest import File, manifest_of
 from medtasks.data.fetch.passages import prompts_document
-from medtasks.data.fetch.responses import Checksum
 from medtasks.data.fetch.store import Store
-from medtasks.data.fetch.transfer import Client, discard
+from medtasks.data.fetch.transfer import Client
 from medtasks.data.folder import DataFolder
 from medtasks.data.images import Images
 from medtasks.data.source import Source
@@ -148,7 +148,7 @@ class Fetcher:
 
     def _get_wording_unless_it_just_failed(self, path: Path, label: str, client: Client) -> int:
         """A run goes on without it, and all its tasks and ranks must then do so."""
-        failure = self.store.parts / "wording.failed"
+        failure = self.store.wording_failure
         if failure.exists() and time.time() - failure.stat().st_mtime < _FAILURE_STANDS:
             raise DownloadError(failure.read_text(encoding="utf-8"))
         try:
@@ -177,5 +177,5 @@ def _check_table(part: Path, suffix: str, address: Address) -> None:
         for _ in stream_table(part, (), suffix):
             pass
     except BadDataError:
-        discard(part)
-        raise DownloadError(f"{address.shown}: it came cut short or damaged") from None
+        part.unlink()
+        raise DownloadError(f"{address.url}: it came cut short or damaged") from None

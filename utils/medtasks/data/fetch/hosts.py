@@ -1,11 +1,14 @@
 """The addresses of files, at their own hosts or at the mirrors that the user names."""
 
+import base64
 import os
 import re
 from typing import NamedTuple
-from urllib.parse import quote
+from urllib.parse import quote, unquote_to_bytes
 
 from medtasks.data.fetch.manifest import Origin
+
+_LOGIN = re.compile(r"^(\w+://)?([^/]*)@")
 
 
 class _Host(NamedTuple):
@@ -42,29 +45,31 @@ class Address(NamedTuple):
         return _HOSTS[self.origin.host].mirror_variable
 
     @property
+    def endpoint(self) -> str:
+        """Without any password that a mirror's address holds, as messages and logs show it."""
+        return _LOGIN.sub(r"\1", self._named_endpoint).rstrip("/")
+
+    @property
+    def headers(self) -> dict[str, str]:
+        """That password."""
+        login = _LOGIN.match(self._named_endpoint)
+        if login is None:
+            return {}
+        pair = login[2] if ":" in login[2] else f"{login[2]}:"
+        return {"authorization": f"Basic {base64.b64encode(unquote_to_bytes(pair)).decode()}"}
+
+    @property
     def url(self) -> str:
-        host = _HOSTS[self.origin.host]
-        endpoint = os.environ.get(host.mirror_variable) or host.endpoint
-        below = host.layout.format(
+        below = _HOSTS[self.origin.host].layout.format(
             repository=self.origin.repository,
             revision=self.origin.revision or "main",
             path=quote(self.path),
         )
-        return f"{endpoint.rstrip('/')}/{below}{self.query}"
+        return f"{self.endpoint}/{below}{self.query}"
 
     @property
-    def shown(self) -> str:
-        """For messages: without any password that a mirror's address holds."""
-        return re.sub(r"^(\w+://)?[^/]*@", r"\1", self.url)
-
-    @property
-    def headers(self) -> dict[str, str]:
-        if self.origin.host != "huggingface":
-            return {}
-        from huggingface_hub import get_token
-
-        token = get_token()  # not needed, but it lifts the rate limit
-        return {"Authorization": f"Bearer {token}"} if token else {}
+    def _named_endpoint(self) -> str:
+        return os.environ.get(self.mirror_variable) or _HOSTS[self.origin.host].endpoint
 
 
 def is_offline() -> bool:

@@ -8,11 +8,11 @@ from medtasks.data import limits
 from medtasks.data.fetch import pmc
 from medtasks.data.fetch.archive import open_archive
 from medtasks.data.fetch.batch import Job
+from medtasks.data.fetch.checks import Checksum
 from medtasks.data.fetch.hosts import Address
 from medtasks.data.fetch.manifest import ImageSet, Origin
-from medtasks.data.fetch.responses import Checksum
 from medtasks.data.fetch.store import Receipt, Store
-from medtasks.data.fetch.transfer import Client, discard
+from medtasks.data.fetch.transfer import Client
 from medtasks.data.folder import file_checksum
 from medtasks.data.images import ImageFile, Images, image_stem, relative_image_path
 from medtasks.errors import BadDataError, DownloadError, first_few
@@ -79,8 +79,8 @@ def _get(store: Store, images: Images, name: str, locate: _Locate, client: Clien
     try:
         ImageFile.inspect(name, part)
     except BadDataError:
-        discard(part)
-        raise DownloadError(f"{address.shown}: it is no whole image within the limits") from None
+        part.unlink()
+        raise DownloadError(f"{address.url}: it is no whole image within the limits") from None
     store.place(part, destination, address.origin.label, address.path)
     return 1
 
@@ -102,7 +102,7 @@ def _unpack(
         wanted = stems.union(map(image_stem, spare))
         held, placed = _download_and_unpack(address, store, home, wanted, client)
     if lacking := sorted(stems.difference(held)):
-        raise DownloadError(f"{address.shown} lacks {first_few(lacking)}")
+        raise DownloadError(f"{address.url} lacks {first_few(lacking)}")
     return placed
 
 
@@ -117,16 +117,14 @@ def _download_and_unpack(
             held = [member.stem for member in archive.members]
             chosen = [member for member in archive.members if member.stem in wanted]
             for member in chosen:
-                if client.stopped.is_set():
-                    raise KeyboardInterrupt  # not a DownloadError, which discards the archive
                 piece = store.part(address, str(member))
                 archive.extract(member, piece)
                 store.place(piece, home / _below(home, member), label, f"{address.path}/{member}")
     except DownloadError as error:
-        discard(part)
-        raise DownloadError(f"{address.shown}: {error}") from None
+        part.unlink()
+        raise DownloadError(f"{address.url}: {error}") from None
     store.note(Receipt(address.path, label, address.path, file_checksum(part), held))
-    discard(part)
+    part.unlink()
     return held, len(chosen)
 
 

@@ -7,9 +7,9 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 from urllib.parse import parse_qs, unquote, urlsplit
 
+from medtasks.data.fetch.checks import Checksum, NotFoundError
 from medtasks.data.fetch.hosts import Address
 from medtasks.data.fetch.manifest import Origin
-from medtasks.data.fetch.responses import Checksum, NotFoundError
 from medtasks.data.fields import Identifier, Text
 from medtasks.data.rows import Row, read_rows
 from medtasks.errors import DownloadError

@@ -2,20 +2,21 @@
 
 import hashlib
 import json
-import shutil
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from shutil import move, rmtree
 from typing import NamedTuple
 
 from filelock import FileLock, Timeout
 
 from medtasks.data.fetch.hosts import Address
-from medtasks.data.fetch.transfer import discard
 from medtasks.data.folder import DataFolder, file_checksum
 from medtasks.errors import MissingDataError
 from medtasks.log import logger
+
+_WHOLE = ".whole"
 
 
 class Receipt(NamedTuple):
@@ -31,6 +32,7 @@ class Store:
         self.folder = folder
         self._own = folder.path / ".medtasks"  # hidden, so that no task ever finds a part file
         self.parts = self._own / "parts"
+        self.wording_failure = self.parts / "wording.failed"
         self._journal = self._own / "receipts.jsonl"
         self._receipts: dict[str, Receipt] = {}
         self._bytes_read = 0
@@ -53,6 +55,7 @@ class Store:
                 "Run `medtasks data fetch --data-dir FOLDER`, and set MEDTASKS_DATA to that folder."
             ) from None
         try:
+            self._clear_unfinished()
             self.folder.look_again()
             yield
         finally:
@@ -91,17 +94,16 @@ class Store:
         return receipt.origin != origin or (verify and self.is_changed(path))
 
     def part(self, address: Address, purpose: str = "") -> Path:
-        """The same on the next try, through any mirror. Jobs that run together differ in it."""
+        """Where a whole download waits to be placed. Jobs that run together differ in it."""
         identity = "\0".join((address.origin.label, address.path, address.query, purpose))
-        return self.parts / f"{hashlib.sha256(identity.encode()).hexdigest()[:32]}.part"
+        return self.parts / f"{hashlib.sha256(identity.encode()).hexdigest()[:32]}{_WHOLE}"
 
     def place(self, part: Path, destination: Path, origin: str, upstream_path: str) -> None:
         """Give a whole file its name, in one step. What it replaces is kept."""
         receipt = Receipt(self._name(destination), origin, upstream_path, file_checksum(part))
         destination.parent.mkdir(parents=True, exist_ok=True)
         beside = destination.with_name(f".{part.name}")  # the folder may be a link to another disk
-        shutil.move(part, beside)
-        discard(part)
+        move(part, beside)
         if destination.exists():
             self._set_aside(destination)
         self.note(receipt)  # first, so that no file of ours is ever without one
@@ -111,10 +113,18 @@ class Store:
         with self._writing, self._journal.open("a", encoding="ascii") as journal:
             journal.write("\n" + json.dumps(receipt._asdict()))
 
+    def _clear_unfinished(self) -> None:
+        """What a process that was killed left half downloaded."""
+        for path in self.parts.iterdir():
+            if path.is_dir():
+                rmtree(path, ignore_errors=True)
+            elif path.suffix != _WHOLE and path != self.wording_failure:
+                path.unlink()
+
     def _set_aside(self, path: Path) -> None:
         kept = self._own / "replaced" / file_checksum(path)[:12] / path.name
         kept.parent.mkdir(parents=True, exist_ok=True)
-        shutil.move(path, kept)
+        move(path, kept)
         logger.warning(
             f"{path} was damaged, edited or out of date, and was downloaded again. "
             f"The earlier file is now {kept}."

@@ -1,65 +1,54 @@
-"""Downloading one file into a part file: resumed, retried and verified."""
+"""Downloading one file: from the Hub with its own client, and from any other host with pooch."""
 
-import os
+import logging
 import re
-import threading
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
-import requests
-
-from medtasks import __version__
-from medtasks.data import limits
-from medtasks.data.fetch.hosts import Address, is_offline
-from medtasks.data.fetch.progress import Progress
-from medtasks.data.fetch.responses import (
+from medtasks.data.fetch.checks import (
     Checksum,
-    PassingError,
+    HostError,
     check_content,
-    check_status,
-    hub_checksum,
+    check_size,
+    is_rate_limit,
+    status_error,
 )
+from medtasks.data.fetch.hosts import Address, is_offline
 from medtasks.errors import DownloadError
 
-TRIES = 5  # in a row that bring no new bytes
-_TRIES_OF_A_SILENT_HOST = 3
-FIRST_WAIT = 0.5  # seconds, doubled each time
-_LONGEST_WAIT = 330  # the Hub's rate limit has a window of five minutes
-_TIMEOUTS = (10, 60)  # to connect, and between bytes
+_RETRIES = 4
+_TIMEOUTS = (10, 60)  # seconds to connect, and between bytes
 _CHUNK = 2**16
 _SMALL_FILE = 2**24
-
-
-class _NoConnectionError(PassingError):
-    pass
 
 
 class Client:
     """Shared by the threads of one batch of downloads."""
 
-    def __init__(self, progress: Progress) -> None:
-        self.progress = progress
-        self.stopped = threading.Event()
-        self._local = threading.local()
-        self._sessions: list[requests.Session] = []
-        # So that hundreds of files do not each wait for a host that is down.
-        self._given_up: dict[str, str] = {}
-        self._answering: set[str] = set()
-
-    def close(self) -> None:
-        for session in self._sessions:
-            session.close()
+    def __init__(self, *, shows_bytes: bool) -> None:
+        self._shows_bytes = shows_bytes
+        self._given_up: dict[str, str] = {}  # so that hundreds of files do not each wait for it
 
     def get(self, address: Address, part: Path, most: int, known: Checksum | None = None) -> bool:
-        """Leave the whole file at `part`, going on from what an earlier try left there.
-
-        Gives whether a checksum vouches for it.
-        """
+        """Leave the whole file at `part`. Gives whether a checksum vouches for it."""
+        host = address.origin.host
         try:
             if is_offline():
                 raise DownloadError("HF_HUB_OFFLINE is set")
-            return self._with_retries(address, part, most, known)
+            if host in self._given_up:
+                raise HostError(self._given_up[host])
+            if host == "huggingface":
+                return _from_the_hub(address, part, most, known)
+            _with_pooch(address, part, most, known, self._shows_bytes and most > _SMALL_FILE)
+            return known is not None
         except DownloadError as error:
-            raise type(error)(f"{address.shown}: {error}") from None
+            if isinstance(error, HostError):
+                self._given_up[host] = str(error)
+            raise type(error)(f"{address.url}: {error}") from None
 
     def read(self, address: Address, part: Path) -> bytes:
         """A small file that is not kept."""
@@ -67,128 +56,114 @@ class Client:
             self.get(address, part, _SMALL_FILE)
             return part.read_bytes()
         finally:
-            discard(part)
+            part.unlink(missing_ok=True)
 
-    def _with_retries(
-        self, address: Address, part: Path, most: int, known: Checksum | None
-    ) -> bool:
-        host = address.origin.host
-        failures, furthest = 0, _size(part)
-        while host not in self._given_up:
-            try:
-                return self._try_once(address, part, most, known)
-            except PassingError as error:
-                failures = 1 if _size(part) > furthest else failures + 1
-                furthest = max(furthest, _size(part))
-                cause, wait = str(error), max(error.wait, FIRST_WAIT * 2 ** (failures - 1))
-                is_down = isinstance(error, _NoConnectionError) and host not in self._answering
-            if wait > _LONGEST_WAIT:
-                self._given_up[host] = f"{cause}, for another {wait / 60:,.0f} minutes"
-            elif failures < (_TRIES_OF_A_SILENT_HOST if is_down else TRIES):
-                self.progress.waiting(cause, wait)
-                if self.stopped.wait(wait):
-                    raise DownloadError("interrupted")
-            elif is_down:
-                self._given_up[host] = f"{cause}; {address.mirror_variable} can name a mirror"
-            else:
-                self._answering.discard(host)  # if it has gone down, the next file will tell
-                raise DownloadError(f"{cause}, in {TRIES} tries")
-        raise DownloadError(self._given_up[host])
 
-    def _try_once(self, address: Address, part: Path, most: int, known: Checksum | None) -> bool:
-        # Only the host's tag, or a checksum, shows that two pieces are of one file.
-        tag_file = part.with_suffix(".tag")
-        tag = tag_file.read_text(encoding="latin-1") if tag_file.exists() else ""
-        start = _size(part) if tag or known else 0
-        headers = {**address.headers, **({"Range": f"bytes={start}-"} if start else {})}
-        if start and tag:
-            headers["If-Range"] = tag
-        with self._request(address, headers) as response:
-            if start and response.status_code == 416:  # no bytes are left to send
-                if not response.headers.get("Content-Range", "").endswith(f"/{start}"):
-                    discard(part)
-                    raise PassingError("the file is not the one that was begun")
-            else:
-                check_status(response)
-                if response.status_code == 200:
-                    start = 0
-                    discard(part)
-                    tag_file.write_text(_tag(response), encoding="latin-1")
-                elif not _goes_on_from(response, start, tag):
-                    discard(part)
-                    raise PassingError("the host sent another piece than was asked for")
-                self._receive(response, part, start, most)
-            try:
-                stated = hub_checksum(response, address.origin.revision)
-                check_content(part, known or stated)
-            except DownloadError:
-                discard(part)
-                raise
-        return bool(known or stated)
+@contextmanager
+def without_the_hubs_bars() -> Iterator[None]:
+    from huggingface_hub import utils
 
-    def _request(self, address: Address, headers: dict[str, str]) -> requests.Response:
-        if not hasattr(self._local, "session"):
-            self._local.session = requests.Session()
-            self._sessions.append(self._local.session)
-        session: requests.Session = self._local.session
-        headers |= {"Accept-Encoding": "identity", "User-Agent": f"medtasks/{__version__}"}
-        # The errors' own texts are left out: they may quote a signed address or a password.
+    were_shown = not utils.are_progress_bars_disabled()
+    if were_shown:
+        utils.disable_progress_bars()
+    try:
+        yield
+    finally:
+        if were_shown:
+            utils.enable_progress_bars()
+
+
+def _from_the_hub(address: Address, part: Path, most: int, known: Checksum | None) -> bool:
+    from huggingface_hub import hf_hub_download
+
+    origin = address.origin
+    # A cache of its own, since a file that is asked for again must not come from an earlier copy.
+    with tempfile.TemporaryDirectory(dir=part.parent) as cache:
         try:
-            response = session.get(address.url, headers=headers, stream=True, timeout=_TIMEOUTS)
-        except requests.exceptions.SSLError:
-            raise _NoConnectionError(
-                "no secure connection (REQUESTS_CA_BUNDLE names a proxy's certificate)"
-            ) from None
-        except (requests.ConnectionError, requests.Timeout):
-            raise _NoConnectionError("no connection") from None
-        except requests.TooManyRedirects:
-            raise DownloadError("it redirects without end") from None
-        except (requests.RequestException, ValueError):
-            raise DownloadError(f"no valid request; check {address.mirror_variable}") from None
-        self._answering.add(address.origin.host)
-        return response
-
-    def _receive(self, response: requests.Response, part: Path, size: int, most: int) -> None:
-        stated = response.headers.get("Content-Length", "")
-        expected = size + int(stated) if stated.isdecimal() else size
-        self.progress.expect(part, size, expected)
-        with part.open("ab") as file:
-            try:
-                for chunk in response.iter_content(_CHUNK):
-                    size += len(chunk)
-                    if max(size, expected) > most:
-                        break
-                    if self.stopped.is_set():
-                        raise DownloadError("interrupted")
-                    file.write(chunk)
-                    file.flush()
-                    self.progress.advance(part, len(chunk))
-            except requests.RequestException:
-                if expected <= most:
-                    raise PassingError("the connection broke") from None
-            os.fsync(file.fileno())
-        if max(size, expected) > most:
-            discard(part)
-            raise DownloadError(f"it is larger than {limits.in_gib(most)}, the limit")
+            found = hf_hub_download(
+                origin.repository,
+                address.path,
+                repo_type="dataset",
+                revision=origin.revision,
+                endpoint=address.endpoint,
+                headers=address.headers,
+                cache_dir=cache,
+            )
+        except Exception as error:  # their classes change with the client's HTTP library
+            raise _explained(error, address) from None
+        file = Path(found)
+        if origin.revision and origin.revision not in file.parts:
+            raise DownloadError(f"the host sent another revision than {origin.revision}")
+        check_content(file, most)
+        checksum = known or _hubs_checksum(file)
+        if checksum and not checksum.fits(file):
+            raise checksum.mismatch()
+        shutil.copyfile(file, part)
+    return checksum is not None
 
 
-def discard(part: Path) -> None:
-    part.unlink(missing_ok=True)
-    part.with_suffix(".tag").unlink(missing_ok=True)
+def _hubs_checksum(file: Path) -> Checksum | None:
+    """The client checks only the size, but its cache links each file to a blob named by this."""
+    name = file.readlink().name if file.is_symlink() else ""
+    if not re.fullmatch("[0-9a-f]{40}|[0-9a-f]{64}", name):
+        return None
+    return Checksum("git" if len(name) == 40 else "sha256", name)
 
 
-def _size(part: Path) -> int:
-    return part.stat().st_size if part.exists() else 0
+def _with_pooch(
+    address: Address, part: Path, most: int, known: Checksum | None, shows_bytes: bool
+) -> None:
+    """pooch tries again after any fault but a `DownloadError`, and keeps a `part` that is there."""
+    import pooch
+
+    def check_answer(response: Any, **_options: Any) -> None:
+        status, size = response.status_code, response.headers.get("Content-Length", "")
+        if 400 <= status < 500 and status != 408 and not is_rate_limit(status, response.headers):
+            raise status_error(status, response.headers)
+        check_size(int(size) if size.isdecimal() else 0, most)
+
+    transfer = pooch.HTTPDownloader(
+        progressbar=shows_bytes,
+        chunk_size=_CHUNK,
+        timeout=_TIMEOUTS,
+        headers=address.headers | {"Accept-Encoding": "identity"},
+        hooks={"response": check_answer},
+    )
+
+    def download(url: str, temporary: str, files: Any) -> None:
+        transfer(url, temporary, files)
+        check_content(Path(temporary), most)
+
+    pooch.get_logger().setLevel(logging.WARNING)  # or it tells of each file
+    files = pooch.Pooch(
+        part.parent,
+        base_url="",
+        registry={part.name: known and f"{known.kind}:{known.value}"},
+        urls={part.name: address.url},
+        retry_if_failed=_RETRIES,
+    )
+    try:
+        files.fetch(part.name, downloader=download)
+    except OSError as error:  # as those of requests are
+        raise _explained(error, address) from None
+    except ValueError as error:
+        raise (known.mismatch() if known else _explained(error, address)) from None
 
 
-def _tag(response: requests.Response) -> str:
-    """What `If-Range` takes: a strong ETag, of the very bytes that are stored."""
-    tag = response.headers.get("ETag", "")
-    is_coded = response.headers.get("Content-Encoding", "identity") != "identity"
-    return "" if is_coded or tag.startswith("W/") else tag
-
-
-def _goes_on_from(response: requests.Response, start: int, tag: str) -> bool:
-    piece = re.fullmatch(r"bytes (\d+)-(\d+)/(\d+)", response.headers.get("Content-Range", ""))
-    is_the_rest = piece and int(piece[1]) == start and int(piece[2]) + 1 == int(piece[3])
-    return bool(is_the_rest) and (not tag or _tag(response) == tag)  # some CDNs ignore If-Range
+def _explained(error: BaseException, address: Address) -> BaseException:
+    """In words of ours, since the libraries' own may quote a signed address."""
+    cause = error.__cause__ or error
+    for each in (error, cause):
+        response = getattr(each, "response", None)
+        if response is not None and response.status_code >= 400:
+            return status_error(response.status_code, response.headers)
+    if isinstance(error, OSError) and error.errno:  # of the disk
+        return error
+    if "CERTIFICATE_VERIFY_FAILED" in str(cause):
+        return HostError(
+            "no secure connection (SSL_CERT_FILE and REQUESTS_CA_BUNDLE name a proxy's certificate)"
+        )
+    return HostError(
+        f"no connection, or a broken one ({type(cause).__name__}); "
+        f"{address.mirror_variable} can name a mirror"
+    )

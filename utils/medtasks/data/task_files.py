@@ -13,7 +13,7 @@ from medtasks.errors import BadDataError, MissingDataError
 from medtasks.log import warn_once
 
 
-class Supply:
+class TaskFiles:
     def __init__(self, task_folder: Path, folder: DataFolder, *, downloads: bool) -> None:
         self._fetcher = Fetcher(task_folder, folder)
         self._store = self._fetcher.store
