@@ -2,7 +2,6 @@ from types import SimpleNamespace
 
 import pytest
 
-from medtasks.harness.catalogue import Catalogue
 from tests.support.saved_runs import own_data, saved_run
 
 TASKS = "asclepius,asclepius_yesno_blind,mediconfusion,jmedbench_nrner,jmedbench_ejmmt_en_ja"
@@ -39,15 +38,3 @@ def two_runs(tmp_path_factory):
         for number, name in enumerate(("first", "second"))
     )
     return SimpleNamespace(first=first, second=second, data=data)
-
-
-@pytest.fixture(scope="session")
-def _catalogue():
-    return Catalogue()
-
-
-@pytest.fixture(autouse=True)
-def one_catalogue(monkeypatch, _catalogue):
-    """Every command would read the pack's hundreds of files again."""
-    for module in ("analysis.compare", "report.page", "publish.card", "publish.export"):
-        monkeypatch.setattr(f"medtasks.{module}.Catalogue", lambda: _catalogue)

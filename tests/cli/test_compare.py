@@ -4,9 +4,8 @@ import shutil
 import pytest
 from sacrebleu import BLEU
 
-from medtasks.analysis.measures import Scored, paired_difference
-from medtasks.harness.catalogue import Catalogue
-from medtasks.runs.model_runs import ModelRuns
+from medtasks.analysis.measures import Measure, paired_difference
+from medtasks.runs.models import open_model
 from tests.support.saved_runs import KEY, edited_copy, own_data, saved_run, strict_json
 from tests.support.shared import read_jsonl, write_jsonl
 
@@ -67,7 +66,7 @@ def test_a_clear_gain_is_found_and_corrected_across_tasks(compare, medtasks, tmp
     assert rows["jmedbench_crade_gen", "invalid_rate"]["better"] == "B"  # as lower is better
     assert not rows["jmedbench_smdis_gen", "invalid_rate"]["significant"]  # 3 times 0.031
     text = medtasks("compare", *runs)[1]
-    assert "A: org/model (run 1)" in text
+    assert "A: org/model (Maybe); B: org/model (A)" in text
     assert "2 of 2 differences are significant" in text
 
 
@@ -88,8 +87,8 @@ def record(document, task="asclepius_mc"):
             False,
         ),
         (
-            lambda d: d["results"]["asclepius_mc"].update({"acc,none": 0.5}),
-            "reported acc 0.5000, and this version of medtasks scores its replies 1.0000",
+            lambda d: d["results"]["jmedbench_nrner"].update({"f1,none": 0.5}),
+            "reported f1 0.5000, and this version of medtasks scores its replies 1.0000",
             False,
         ),
         (lambda d: record(d).update(judge="other"), "the judge differs", True),
@@ -157,7 +156,7 @@ def test_what_cannot_be_compared_gets_one_line(medtasks, two_runs, tmp_path):
 
 
 def test_twins_of_one_run_can_be_paired(two_runs):
-    model = ModelRuns(two_runs.first, Catalogue())
-    twins = [model.named(name)[0].parts[0] for name in ("asclepius_yesno", "asclepius_yesno_blind")]
-    found = paired_difference([[Scored(twin.review, twin.answers) for twin in twins]], "acc")
+    model = open_model(two_runs.first)
+    twins = [model.named(name)[0] for name in ("asclepius_yesno", "asclepius_yesno_blind")]
+    found = paired_difference(*(Measure.of(twin, "acc") for twin in twins))
     assert found == (0.5, 0.5, (0, 0, 0), 1, 2, 2)

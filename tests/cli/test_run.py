@@ -49,7 +49,26 @@ def test_it_scores_as_the_harness_does_and_prints_the_summary(launch, server, tm
     assert ours == [request.body for request in server.requests]
     assert saved(tmp_path / "results")["results"] == stock["results"]
     assert len(list(tmp_path.glob("results/loopback/samples_*.jsonl"))) == 6
-    assert output.index("|Metric") < output.index("asclepius by specialty") < output.index("Saved")
+    lines = output.splitlines()
+    assert lines[0] == "Scorecard of loopback"
+    assert [line.split()[0] for line in lines[4:7]] == [
+        *("asclepius", "asclepius_report", "jmedbench_nrner")
+    ]
+    assert len(lines) < 14
+    assert "It took 12 requests" in output
+
+
+def test_the_long_tables_come_on_request_and_the_scorecard_last(launch, server):
+    output = launch("asclepius_mc", *chat_flags(server), "--tables")[1]
+    assert output.index("|Filter") < output.index("by specialty") < output.index("Scorecard")
+
+
+def test_a_warning_is_given_once_for_all_its_tasks(launch, server):
+    server.answer = lambda request: "Hard to say."
+    _, output, errors = launch("asclepius", *chat_flags(server))
+    (warning,) = [line for line in errors.splitlines() if "are invalid" in line]
+    assert warning.endswith("Likewise: asclepius_yesno, asclepius_severity.")
+    assert "% invalid" in output
 
 
 @pytest.mark.parametrize(("flags", "prompts"), [((), 2), (("--no-prefix-reuse",), 0)])

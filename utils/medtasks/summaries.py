@@ -1,8 +1,8 @@
 """What a benchmark's `summary.py` is given, and what it gives back."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Protocol
 
 from medtasks.data.source import Item
 from medtasks.marks import marked
@@ -10,19 +10,35 @@ from medtasks.task_spec import TaskSpec
 
 Cell = str | int | float | None
 
+OUT_OF_100 = ("bleu", "chrf")  # how the names of such metrics start
 
-@dataclass(frozen=True)
-class TaskResult:
-    """One task of a finished run, with the scores that the run reported."""
 
-    spec: TaskSpec
-    shots: int | None  # unknown for replies made elsewhere
-    items: int
-    total: int  # the items that the task had, before --limit
-    values: Mapping[str, float | None]  # None where undefined
-    record: Mapping[str, Any]
-    # Each item with its values by metric. Only a run with --log_samples has them.
-    scored_items: Callable[[], list[tuple[Item, Mapping[str, Any]]]]
+class TaskResult(Protocol):
+    """One task of a finished run, as a benchmark's own tables and plots see it."""
+
+    @property
+    def spec(self) -> TaskSpec: ...
+
+    @property
+    def shots(self) -> int | None:
+        """Unknown for replies made elsewhere."""
+
+    @property
+    def items(self) -> int: ...
+
+    @property
+    def total(self) -> int:
+        """The items that the task had, before --limit."""
+
+    @property
+    def values(self) -> Mapping[str, float | None]:
+        """By metric; None where undefined."""
+
+    @property
+    def record(self) -> Mapping[str, Any]: ...
+
+    def scored_items(self) -> list[tuple[Item, Mapping[str, Any]]]:
+        """Each item with its values by metric. Only a run with --log_samples has them."""
 
 
 @dataclass(frozen=True)
@@ -31,14 +47,12 @@ class Table:
     rows: Sequence[Mapping[str, Cell]]  # each with the same columns
     notes: Sequence[str] = field(default_factory=list)
     percent: Collection[str] = ()  # the columns of shares that the paper gives in percent
+    shown_as: Sequence[Mapping[str, str]] = ()  # where `percent` cannot say how to show the rows
 
     def for_people(self) -> Sequence[Mapping[str, str]]:
         """As text in the paper's scale. JSON and CSV have `rows` as they are."""
-        return [
-            {
-                column: shown(cell, 100 if column in self.percent else 1)
-                for column, cell in row.items()
-            }
+        return self.shown_as or [
+            {name: shown(cell, 100 if name in self.percent else 1) for name, cell in row.items()}
             for row in self.rows
         ]
 
@@ -47,21 +61,29 @@ class Table:
 
 
 class ControlTable(Table):
-    """Of twins and baselines, and so no table of a paper's."""
+    """Of variants and baselines, and so no table of a paper's."""
+
+
+class Scorecard(Table):
+    """A line for each task or group that a run was asked for."""
 
 
 def as_document(tables: Sequence[Table]) -> dict[str, Any]:
+    papers = [table for table in tables if not isinstance(table, ControlTable | Scorecard)]
+    cards = [table.rows for table in tables if isinstance(table, Scorecard)]
     return {
-        "tables": [table.as_document() for table in tables if not isinstance(table, ControlTable)],
+        **({"scorecard": cards[0]} if cards else {}),
+        "tables": [table.as_document() for table in papers],
         "controls": [table.as_document() for table in tables if isinstance(table, ControlTable)],
     }
 
 
-def shown(cell: Cell, scale: int = 1) -> str:
+def shown(cell: Cell, scale: int = 1, metric: str = "") -> str:
     """Percentages, and scores out of 100 such as BLEU, get two decimals, as papers give them."""
     if not isinstance(cell, float):
         return "-" if cell is None else " ".join(str(cell).split())
-    return f"{cell * scale:.2f}" if scale > 1 or abs(cell) > 1 else f"{cell:.4f}"
+    is_large = scale > 1 or abs(cell) > 1 or metric.startswith(OUT_OF_100)
+    return f"{cell * scale:.{2 if is_large else 4}f}"
 
 
 def as_published(results: Sequence[TaskResult]) -> list[TaskResult]:

@@ -29,6 +29,7 @@ class Metric:
     aggregation: str  # a key of `metrics.estimates.AGGREGATIONS`
     undefined_when: str = "its denominator is empty"
     often_undefined: bool = False  # by design, so that it needs no warning
+    higher_is_better: bool | None = None
 
     @classmethod
     def from_config(cls, entry: Mapping[str, Any]) -> "Metric":

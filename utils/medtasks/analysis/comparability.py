@@ -1,10 +1,12 @@
 """What differs between two runs of a task, besides the model."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, Literal, NamedTuple
 
-from medtasks.errors import first_few
-from medtasks.runs.model_runs import TaskRun
+from medtasks.errors import MedtasksError, first_few
+from medtasks.runs.results import Result
+from medtasks.runs.task_run import TaskRun
 
 _IN_THE_RECORD = {
     "wording": "the wording",
@@ -22,12 +24,65 @@ class Mismatch(NamedTuple):
     is_grave: bool = False  # the scores do not measure the same thing
 
 
-def mismatches(first: TaskRun, second: TaskRun) -> list[Mismatch]:
-    return [*_of_data(first, second), *_of_protocol(first, second)]
+class Mismatches:
+    """Collects them over tasks and models, so that each is said once."""
+
+    # For a grave one: stop, go on with a warning, or leave that model out of the ranks.
+    Policy = Literal["refuse", "force", "set apart"]
+
+    def __init__(self, policy: Policy) -> None:
+        self._policy = policy
+        self._tasks: dict[str, dict[str, None]] = defaultdict(dict)
+        self._found: dict[tuple[TaskRun, TaskRun], list[Mismatch]] = {}
+        self._models: dict[str, dict[str, None]] = defaultdict(dict)
+
+    def note(self, task: str, text: str) -> None:
+        self._tasks[text][task] = None
+
+    def allow(self, first: Result, second: Result, between: tuple[str, str] | None = None) -> bool:
+        """Whether their scores may be tested against each other."""
+        allowed = True
+        for both in zip(first.parts, second.parts, strict=False):
+            if both not in self._found:
+                self._found[both] = [*_of_data(*both), *_of_protocol(*both)]
+            for text, is_grave in self._found[both]:
+                if is_grave and self._policy == "refuse":
+                    models = f" between {' and '.join(between)}" if between else ""
+                    raise MedtasksError(
+                        f"{both[0].spec.name}: {text}{models}, so the scores measure different "
+                        "things. Run the models alike, or pass --force."
+                    )
+                if is_grave and self._policy == "set apart":
+                    allowed, text = False, f"not ranked, as {text}"
+                if between:
+                    text = f"{text}, between {between[0]} and "
+                    self._models[text][between[1]] = None
+                self.note(both[0].spec.name, text)
+        return allowed
+
+    def warnings(self) -> list[str]:
+        return [
+            f"{first_few(list(tasks))}: {text}{first_few(list(self._models[text]))}."
+            for text, tasks in self._tasks.items()
+        ]
+
+
+def chosen_metrics(results: Sequence[Result], wanted: Sequence[str]) -> list[list[str]]:
+    """For each result its primary metric, unless `wanted` names others, or holds "all"."""
+    known = {metric for result in results for metric in result.metrics}
+    if unknown := [metric for metric in wanted if metric not in {*known, "all"}]:
+        raise MedtasksError(
+            f"No task of these runs has the metric {unknown[0]!r}. "
+            f"Name one of {first_few(sorted(known), most=20)}."
+        )
+    if not wanted:
+        return [result.metrics[:1] for result in results]
+    return [[m for m in result.metrics if m in wanted or "all" in wanted] for result in results]
 
 
 def _of_data(first: TaskRun, second: TaskRun) -> Iterator[Mismatch]:
     ours, theirs = _items(first), _items(second)
+    images = {task.record.get("image_checksum") for task in (first, second)}
     shared = [name for name in ours if name in theirs]
     if changed := [name for name in shared if ours[name] != theirs[name]]:
         text = f"the data differ in {len(changed):,} item(s) of one id ({first_few(changed)})"
@@ -39,21 +94,22 @@ def _of_data(first: TaskRun, second: TaskRun) -> Iterator[Mismatch]:
             f"the items differ ({len(ours):,} and {len(theirs):,}), so only the "
             f"{len(shared):,} in both are compared"
         )
-    elif first.record["items"] == second.record["items"] and _differs(
-        first, second, "image_checksum"
-    ):
+    elif first.record["items"] == second.record["items"] and len(images - {None}) > 1:
         yield Mismatch("the image files differ", is_grave=True)
 
 
 def _of_protocol(first: TaskRun, second: TaskRun) -> Iterator[Mismatch]:
-    judges = [task.score.parts[0].record.get("judge") for task in (first, second)]
+    judges = [task.record.get("judge") for task in (first, second)]
     if judges[0] != judges[1]:
         yield Mismatch(f"the judge differs ({judges[0]} and {judges[1]})", is_grave=True)
+    if (first.shots is None) != (second.shots is None):
+        yield Mismatch("one run's replies were made elsewhere, with prompts that are not known")
+        return
     if first.shots != second.shots:
         yield Mismatch(f"the shots differ ({first.shots} and {second.shots})")
     elif first.shots and (
         _differs(first, second, "demonstration_checksum")
-        or first.run.file.config.get("fewshot_seed") != second.run.file.config.get("fewshot_seed")
+        or len({task.saved.file.config.get("fewshot_seed") for task in (first, second)}) > 1
     ):
         yield Mismatch("the demonstrations' file or seed differs")
     for key, what in _IN_THE_RECORD.items():
@@ -69,9 +125,9 @@ def _of_protocol(first: TaskRun, second: TaskRun) -> Iterator[Mismatch]:
             yield Mismatch(f"reasoning_tokens differs ({allowances[0]} and {allowances[1]})")
     if first.record.get("wording") == second.record.get("wording") == "custom":
         yield Mismatch("both use edited wording, which may not be the same")
-    if first.run.file.system_instruction != second.run.file.system_instruction:
+    if first.saved.file.system_instruction != second.saved.file.system_instruction:
         yield Mismatch("--system_instruction differs")
-    ours, theirs = (task.run.file.configs[task.spec.name] for task in (first, second))
+    ours, theirs = first.config, second.config
     if ours["metadata"].get("version") != theirs["metadata"].get("version"):
         yield Mismatch("the task's version differs")
     settings = [config.get("generation_kwargs") or {} for config in (ours, theirs)]

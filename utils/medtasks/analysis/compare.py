@@ -1,17 +1,15 @@
 """Two models' paired differences, task by task."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
-from medtasks.analysis.comparability import mismatches
-from medtasks.analysis.measures import Scored, in_common, paired_difference
+from medtasks.analysis.comparability import Mismatches, chosen_metrics
+from medtasks.analysis.measures import Measure, paired_difference
 from medtasks.errors import MedtasksError, first_few
-from medtasks.harness.catalogue import Catalogue
 from medtasks.marks import marked
 from medtasks.metrics.resampling import LEVEL, holm
-from medtasks.runs.model_runs import ModelRuns, Result, distinct_names
+from medtasks.runs.model_runs import ModelRuns
+from medtasks.runs.results import Result
 
 _FEW_UNITS = 30
 
@@ -47,14 +45,6 @@ class Comparison:
     warnings: list[str]
 
 
-def compare(
-    paths: Sequence[Path], metrics: Sequence[str], data_dir: Path | None, *, force: bool
-) -> Comparison:
-    catalogue = Catalogue()
-    first, second = (ModelRuns(path, catalogue, data_dir) for path in paths)
-    return compare_models(first, second, metrics, force=force)
-
-
 def compare_models(
     first: ModelRuns, second: ModelRuns, metrics: Sequence[str] = (), *, force: bool = False
 ) -> Comparison:
@@ -69,19 +59,17 @@ def compare_models(
             "Run both models on the same tasks and data."
         )
     warnings += [f"Left out, as the runs share no item: {first_few(apart)}."] if apart else []
-    warnings += _mismatch_warnings(pairs, force=force)
-    known = {metric for ours, _ in pairs for metric in ours.metrics}
-    if unknown := [metric for metric in metrics if metric not in {*known, "all"}]:
-        raise MedtasksError(
-            f"No task of both runs has the metric {unknown[0]!r}. "
-            f"Name one of {first_few(sorted(known), most=20)}."
-        )
+    mismatches = Mismatches("force" if force else "refuse")
+    for pair in pairs:
+        mismatches.allow(*pair)
+    warnings += mismatches.warnings()
+    wanted = chosen_metrics([ours for ours, _ in pairs], metrics)
     rows = _corrected(
         [
             _row(ours, theirs, metric)
-            for ours, theirs in pairs
-            for metric in (ours.metrics if metrics else ours.metrics[:1])
-            if not metrics or metric in metrics or "all" in metrics
+            for (ours, theirs), own in zip(pairs, wanted, strict=True)
+            for metric in own
+            if metric in theirs.metrics
         ]
     )
     if few := list(dict.fromkeys(row.task for row in rows if row.units < _FEW_UNITS)):
@@ -89,8 +77,7 @@ def compare_models(
             f"With fewer than {_FEW_UNITS} independent units an interval is too narrow; "
             f"go by the p-value: {first_few(few)}."
         )
-    name_a, name_b = distinct_names([first, second])
-    return Comparison(name_a, name_b, rows, warnings)
+    return Comparison(first.label, second.label, rows, warnings)
 
 
 def _paired(first: ModelRuns, second: ModelRuns) -> Iterator[tuple[Result, Result]]:
@@ -118,33 +105,18 @@ def _unpaired(
 
 
 def _share_items(ours: Result, theirs: Result) -> bool:
-    return all(in_common(*pair)[0].answers for pair in _scored(ours, theirs))
-
-
-def _scored(ours: Result, theirs: Result) -> list[tuple[Scored, Scored]]:
-    return [
-        (Scored(one.review, one.answers), Scored(two.review, two.answers))
+    """Users' groups of one name may hold different tasks."""
+    if [part.spec.name for part in ours.parts] != [part.spec.name for part in theirs.parts]:
+        return False
+    return all(
+        {sample.doc["id"] for sample in one.samples} & {sample.doc["id"] for sample in two.samples}
         for one, two in zip(ours.parts, theirs.parts, strict=True)
-    ]
-
-
-def _mismatch_warnings(pairs: Sequence[tuple[Result, Result]], *, force: bool) -> list[str]:
-    tasks_by_text: dict[str, dict[str, None]] = defaultdict(dict)
-    parts = [both for one, two in pairs for both in zip(one.parts, two.parts, strict=True)]
-    for ours, theirs in dict.fromkeys(parts):
-        for mismatch in mismatches(ours, theirs):
-            if mismatch.is_grave and not force:
-                raise MedtasksError(
-                    f"{ours.spec.name}: {mismatch.text}, so the scores measure different things. "
-                    "Run both models alike, or pass --force."
-                )
-            tasks_by_text[mismatch.text][ours.spec.name] = None
-    return [f"{first_few(list(tasks))}: {text}." for text, tasks in tasks_by_text.items()]
+    )
 
 
 def _row(ours: Result, theirs: Result, metric: str) -> Row:
-    pairs = [pair for pair in _scored(ours, theirs) if metric in pair[0].review.spec.metrics]
-    found = paired_difference(pairs, metric, weighted=ours.is_weighted(metric))
+    weighting = ours.weightings[metric]
+    found = paired_difference(*(Measure.of(side, metric, weighting) for side in (ours, theirs)))
     parts = [*ours.parts, *theirs.parts]
     limited = any(part.is_limited for part in parts) or found.items < max(
         sum(part.items for part in side.having(metric)) for side in (ours, theirs)

@@ -1,196 +1,170 @@
-"""How far a score can be trusted: each task beside its twins and baselines, in plain words."""
+"""How far a score can be trusted: each task beside its variants and baselines, in plain words."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from pathlib import Path
-from typing import NamedTuple
-
-import numpy as np
+from dataclasses import dataclass, replace
 
 from medtasks import rotation
-from medtasks.analysis.measures import (
-    Scored,
-    baselines,
-    in_common,
-    paired_difference,
-    score_interval,
-    units_of,
-)
-from medtasks.errors import MedtasksError
-from medtasks.harness.catalogue import Catalogue
-from medtasks.metrics.resampling import FEWEST_UNITS, LEVEL, Interval
-from medtasks.reviews import Answer, review_of
-from medtasks.summaries import Cell, ControlTable, Table, TaskResult, titled
+from medtasks.analysis.measures import Measure, has_samples, paired_difference, share_items
+from medtasks.metrics.resampling import FEWEST_UNITS, LEVEL, Interval, bootstrap_stderr, holm
+from medtasks.runs.model_runs import Section
+from medtasks.runs.results import Result, results_of
+from medtasks.summaries import Cell, ControlTable, Table, shown, titled
 
 _TOO_FEW = "Too few items to tell"
+_OTHER_DATA = "Not compared, as the two have other data"
 _NOTES = (
-    "Each difference has a 95% interval, over the items that both sides have. They are not "
-    "corrected for their number, and one that is unclear may still be real.",
-    "Run a task's _blind and _rotated twins, and its other templates, to see more here.",
+    "Each difference has a 95% interval, over the items that both sides have. A finding is stated "
+    "only if it holds after Holm's correction for all of this model's; an unclear one may be real.",
+    "Run a task's _blind and _rotated variants, and its other templates, to see more here.",
 )
-
-
-class _Finding(NamedTuple):
-    check: str
-    metric: str
-    difference: Interval
-    words: str
 
 
 @dataclass(frozen=True)
-class _Subject:
-    """A task, or a group that has a score."""
+class _Finding:
+    subject: Result
+    check: str
+    difference: Interval
+    # For a gain, a loss, and neither; or one for any outcome. `{size}` is the difference.
+    words: Sequence[str]
+    p_value: float | None = None
+    base: float | None = None  # for `{base}` in the words
 
-    name: str
-    metric: str
-    results: Sequence[TaskResult]
-    weighted: bool = True
+    def row(self, p_holm: float | None, *, for_people: bool = False) -> dict[str, Cell]:
+        metric = self.subject.metrics[0]
+        scale = self.subject.scale(metric) if for_people else 1
 
-    @cached_property
-    def scored(self) -> list[Scored]:
-        return [
-            Scored(review_of(result.spec), [Answer(i, "", s) for i, s in result.scored_items()])
-            for result in self.results
-        ]
+        def written(number: float | None) -> str:
+            return shown(number, scale, metric) if for_people else f"{number or 0:.3f}"
 
-    @property
-    def template(self) -> str | None:
-        return self.results[0].spec.options.get("template")
-
-    def mean_of_tasks(self, values: Sequence[float]) -> float:
-        weights = [result.items if self.weighted else 1 for result in self.results]
-        return float(np.average(values, weights=weights))
-
-
-def control_tables(folder: Path, results: Sequence[TaskResult], setting: str) -> list[Table]:
-    """For one benchmark's results in one setting. Without logged samples there is none."""
-    subjects = {subject.name: subject for subject in _subjects(folder, results)}
-    rows: list[dict[str, Cell]] = [
-        {
-            "task": subject.name,
-            "check": found.check,
-            "metric": found.metric,
-            "difference": found.difference.value,
-            "low": found.difference.low,
-            "high": found.difference.high,
-            "finding": found.words,
+        size = self.difference.value or 0.0
+        is_clear = p_holm is not None and p_holm < LEVEL
+        words = self.words[size < 0 if is_clear else -1]
+        figures = dict(zip(("difference", "low", "high"), self.difference, strict=True))
+        return {
+            "task": self.subject.name,
+            "check": self.check,
+            "metric": metric,
+            **({name: written(each) for name, each in figures.items()} if for_people else figures),
+            "finding": words.format(size=written(abs(size)), base=written(self.base)),
+            **({} if for_people else {"p_value": self.p_value, "p_holm": p_holm}),
         }
-        for subject in subjects.values()
-        for found in _findings(subject, subjects)
+
+
+def control_tables(sections: Sequence[Section]) -> list[list[Table]]:
+    """For each section of one model. Without logged samples it has none."""
+    found = [list(_findings_in(section)) for section in sections]
+    tested = {id(each): each.p_value for own in found for each in own if each.p_value is not None}
+    corrected = dict(zip(tested, holm(list(tested.values())), strict=True))
+    return [
+        [_table(section, [(each, corrected.get(id(each))) for each in own])] if own else []
+        for section, own in zip(sections, found, strict=True)
     ]
-    title = titled(f"{folder.name}: can the scores be trusted? {setting}", results)
-    return [ControlTable(title, rows, _NOTES)] if rows else []
 
 
-def _subjects(folder: Path, results: Sequence[TaskResult]) -> Iterator[_Subject]:
-    tasks = {r.spec.name: _Subject(r.spec.name, next(iter(r.spec.metrics)), [r]) for r in results}
-    tasks = {name: subject for name, subject in tasks.items() if _has_samples(subject)}
-    catalogue = Catalogue(folder.parent, only=folder.name)
-    for name, group in catalogue.groups.items():
-        leaves = catalogue.leaves(name)
-        if group.weighted_by_size and len(leaves) > 1 and all(t.name in tasks for t in leaves):
-            metric, weighted = next(iter(group.weighted_by_size.items()))
-            members = [tasks[t.name].results[0] for t in leaves if metric in t.metrics]
-            yield _Subject(name, metric, members, weighted)
-    yield from tasks.values()
+def _table(section: Section, found: Sequence[tuple[_Finding, float | None]]) -> Table:
+    title = f"{section.folder.name}: can the scores be trusted? {section.setting}"
+    lines = [finding.row(p_holm, for_people=True) for finding, p_holm in found]
+    return ControlTable(
+        titled(title, section.tasks),
+        [finding.row(p_holm) for finding, p_holm in found],
+        _NOTES,
+        shown_as=[{name: str(cell) for name, cell in line.items()} for line in lines],
+    )
 
 
-def _has_samples(subject: _Subject) -> bool:
-    try:
-        return bool(subject.scored)
-    except MedtasksError:
-        return False
+def _findings_in(section: Section) -> Iterator[_Finding]:
+    """Of the tasks, and of the groups that they make up, even if these were run one by one."""
+    tasks = [task for task in section.tasks if task.has_samples and task.items]
+    results = [each for each in section.results if has_samples(each)]
+    if tasks and (run := tasks[0].run):
+        groups = run.catalogue.groups_made_of({task.spec.name for task in tasks})
+        results = results_of(tasks, groups, run.catalogue)
+    subjects = {each.name: each for each in results if each.metrics and not each.repeats_its_task}
+    for subject in subjects.values():
+        yield from _findings(subject, subjects)
 
 
-def _findings(subject: _Subject, subjects: Mapping[str, _Subject]) -> Iterator[_Finding]:
-    if subject.results[0].spec.is_rotated:
+def _findings(subject: Result, subjects: Mapping[str, Result]) -> Iterator[_Finding]:
+    spec = subject.parts[0].spec
+    if spec.is_rotated:
         yield from _position(subject, subjects.get(subject.name.removesuffix(rotation.SUFFIX)))
         return
-    usual = subjects.get(subject.name.replace(f"_{subject.template}", ""), subject)
+    usual = subjects.get(subject.name.replace(f"_{spec.options.get('template')}", ""), subject)
     if usual is not subject:
+        template = usual.parts[0].spec.options.get("template")
         words = (
-            f"This wording scores {{}} more than the {usual.template} one",
-            f"This wording scores {{}} less than the {usual.template} one",
-            f"No clear difference from the {usual.template} wording",
+            f"This wording scores {{size}} more than the {template} one",
+            f"This wording scores {{size}} less than the {template} one",
+            f"No clear difference from the {template} wording",
         )
-        yield from _paired("wording", subject.metric, usual, subject, words)
+        yield _paired(subject, "wording", usual, subject, words)
         return
     yield from _baselines(subject)
     if blind := subjects.get(f"{subject.name}_blind"):
-        words = ("The image adds {}", "The image costs {}", "No clear gain from the image")
-        yield from _paired("image", subject.metric, blind, subject, words)
+        words = ("The image adds {size}", "The image costs {size}", "No clear gain from the image")
+        yield _paired(subject, "image", blind, subject, words)
 
 
-def _baselines(subject: _Subject) -> Iterator[_Finding]:
-    score = score_interval(subject.scored, subject.metric, weighted=subject.weighted)
-    if score.value is None:
+def _baselines(subject: Result) -> Iterator[_Finding]:
+    from scipy.special import stdtr  # slow to import
+
+    measure = Measure.of(subject, subject.metrics[0])
+    known = measure.baselines()
+    if not known or (score := measure.interval()).value is None:
         return
-    known = baselines(subject.scored, subject.metric, weighted=subject.weighted)
+    units, stderr = len(measure.sums), bootstrap_stderr(measure.sums, measure.score)
     for name, baseline in known.items():
         lead = Interval(*(None if each is None else each - baseline for each in score))
-        named = f"{'the majority answer' if name == 'majority' else name} ({baseline:.3f})"
-        words = (f"Beats {named} by {{}}", f"Is {{}} below {named}", f"Not clearly above {named}")
-        is_clear = (lead.low or 0) > 0 or (lead.high or 0) < 0
-        said = _said(words, lead, is_clear, len(set(units_of(subject.scored))))
-        yield _Finding(name, subject.metric, lead, said)
+        if units < FEWEST_UNITS:
+            yield _Finding(subject, name, lead, [_TOO_FEW])
+            continue
+        # A score near 0 or 1 shows less spread than a model at the baseline would have.
+        spread = max(stderr, math.sqrt(max(baseline * (1 - baseline), 0) / measure.items), 1e-12)
+        p_value = 2 * float(stdtr(units - 1, -abs(score.value - baseline) / spread))
+        named = f"{'the majority answer' if name == 'majority' else name} ({{base}})"
+        words = (
+            f"Beats {named} by {{size}}",
+            f"Is {{size}} below {named}",
+            f"Not clearly above {named}",
+        )
+        yield _Finding(subject, name, lead, words, p_value, baseline)
 
 
-def _position(rotated: _Subject, published: _Subject | None) -> Iterator[_Finding]:
-    metric = rotated.metric
+def _position(rotated: Result, published: Result | None) -> Iterator[_Finding]:
     if published:
         words = (
-            "The published order of options adds {}",
-            "The published order of options costs {}",
+            "The published order of options adds {size}",
+            "The published order of options costs {size}",
             "No clear gain from the published order of options",
         )
-        yield from _paired("order", metric, rotated, published, words)
-    consistent = [
-        Scored(
-            review,
-            [each._replace(scores={metric: each.scores["consistent_acc"]}) for each in answers],
-        )
-        for review, answers in rotated.scored
-    ]
-    pairs = list(zip(consistent, rotated.scored, strict=True))
-    found = paired_difference(pairs, metric, weighted=rotated.weighted)
+        yield _paired(rotated, "order", rotated, published, words)
+    accuracy = Measure.of(rotated, rotated.metrics[0])
+    found = paired_difference(replace(accuracy, metric="consistent_acc"), accuracy)
     shares = {
-        name[-1].upper(): rotated.mean_of_tasks([r.values[name] or 0 for r in rotated.results])
-        for name in rotated.results[0].values
+        name[-1].upper(): accuracy.mean_of_tasks([t.values[name] or 0 for t in accuracy.tasks])
+        for name in accuracy.tasks[0].values
         if name.startswith(rotation.POSITION)
     }
     favourite = max(shares, key=shares.__getitem__)
     said = (
-        f"{found.difference.value:.3f} of its {found.second:.3f} depends on where the answer "
-        f"stands; {favourite} gets the most answers, {shares[favourite]:.0%}"
+        "{size} of its {base} depends on where the answer stands; "
+        f"{favourite} gets the most answers, {shares[favourite]:.0%}"
     )
-    yield _Finding(
-        "position", metric, found.difference, _TOO_FEW if found.units < FEWEST_UNITS else said
-    )
+    said = _TOO_FEW if found.units < FEWEST_UNITS else said
+    yield _Finding(rotated, "position", found.difference, [said], base=found.second)
 
 
 def _paired(
-    check: str, metric: str, first: _Subject, second: _Subject, words: Sequence[str]
-) -> Iterator[_Finding]:
+    subject: Result, check: str, first: Result, second: Result, words: Sequence[str]
+) -> _Finding:
     """The second less the first."""
-    by_data_set = {task.review.spec.data_set: task for task in first.scored}
-    pairs = [(by_data_set.get(task.review.spec.data_set), task) for task in second.scored]
-    shared = [(one, two) for one, two in pairs if one and in_common(one, two)[0].answers]
-    checksums = [{result.record["checksum"] for result in s.results} for s in (first, second)]
-    if not len(shared) == len(pairs) == len(by_data_set) or checksums[0] != checksums[1]:
-        yield _Finding(check, metric, Interval(None), "Not compared, as the two have other data")
-        return
-    found = paired_difference(shared, metric, weighted=second.weighted)
-    is_clear = found.p_value is not None and found.p_value < LEVEL
-    yield _Finding(
-        check, metric, found.difference, _said(words, found.difference, is_clear, found.units)
-    )
-
-
-def _said(words: Sequence[str], difference: Interval, is_clear: bool, units: int) -> str:
-    """`words` are for a gain, a loss, and neither."""
-    if difference.value is None:
-        return "Undefined"
-    if units < FEWEST_UNITS:
-        return _TOO_FEW
-    return words[difference.value < 0 if is_clear else 2].format(f"{abs(difference.value):.3f}")
+    one, two = (Measure.of(side, subject.metrics[0]) for side in (first, second))
+    data = [[(t.spec.data_set, t.record["checksum"]) for t in side.tasks] for side in (one, two)]
+    if data[0] != data[1] or not share_items(one, two):
+        return _Finding(subject, check, Interval(None), [_OTHER_DATA])
+    found = paired_difference(one, two)
+    if found.difference.value is None or found.units < FEWEST_UNITS:
+        said = "Undefined" if found.difference.value is None else _TOO_FEW
+        return _Finding(subject, check, found.difference, [said])
+    return _Finding(subject, check, found.difference, words, found.p_value)

@@ -1,24 +1,22 @@
 """One metric over scored items: its interval, and its paired difference from other items'."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+import statistics
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import block_diag
 
 from medtasks.metrics import resampling
-from medtasks.metrics.estimates import AGGREGATIONS
+from medtasks.metrics.estimates import AGGREGATIONS, Aggregation
 from medtasks.metrics.resampling import Array, Interval
-from medtasks.reviews import Answer, Review
+from medtasks.reviews import Answer
+from medtasks.runs.results import Result, Weighting
+from medtasks.runs.task_run import TaskRun, finite, reported_scores
 
-
-class Scored(NamedTuple):
-    """One task's scored items, under the review that says which of them belong together."""
-
-    review: Review
-    answers: Sequence[Answer]
+_STDERRS_IN_INTERVAL = statistics.NormalDist().inv_cdf(1 - resampling.LEVEL / 2)
 
 
 class Difference(NamedTuple):
@@ -31,100 +29,138 @@ class Difference(NamedTuple):
 
 
 @dataclass(frozen=True)
-class _Measure:
-    """A mean of tasks' scores, as sums by unit in which each task has columns of its own."""
+class Measure:
+    """A task's score or a group's, as sums by unit in which each task has columns of its own."""
 
-    tasks: Sequence[Scored]
+    tasks: Sequence[TaskRun]
+    answers: Sequence[Sequence[Answer]]  # by task
     metric: str
-    weighted: bool
+    weighting: Weighting
 
-    def __post_init__(self) -> None:
-        assert all(task.answers for task in self.tasks)
+    @classmethod
+    def of(cls, result: Result, metric: str, weighting: Weighting | None = None) -> "Measure":
+        tasks = result.having(metric)
+        answers = [task.answers for task in tasks]
+        return cls(tasks, answers, metric, weighting or result.weightings[metric])
 
-    def rows(self) -> list[Array]:
-        return [
-            AGGREGATIONS[self._aggregation(task)].rows(
-                [each.scores[self.metric] for each in task.answers]
-            )
-            for task in self.tasks
+    @cached_property
+    def ids(self) -> tuple[frozenset[str], ...]:
+        return tuple(frozenset(answer.item["id"] for answer in own) for own in self.answers)
+
+    @property
+    def items(self) -> int:
+        return sum(map(len, self.answers))
+
+    def shared_with(self, other: "Measure") -> "Measure":
+        answers = [
+            [answer for answer in own if answer.item["id"] in ids]
+            for own, ids in zip(self.answers, other.ids, strict=True)
         ]
+        return self if self.ids == other.ids else replace(self, answers=answers)
 
-    def score(self, widths: Sequence[int], sums: Array) -> Array:
-        columns = np.split(sums, np.cumsum(widths)[:-1], axis=1)
+    @cached_property
+    def sums(self) -> Array:
+        """A row for each independent unit."""
+        return self.sums_by_units_of(self)
+
+    def sums_by_units_of(self, other: "Measure") -> Array:
+        """For one with the same ids, so that their rows are paired whatever else differs."""
+        units = [other._units[n, a.item["id"]] for n, own in enumerate(self.answers) for a in own]
+        if self.weighting == "pooled":
+            return resampling.by_unit(np.vstack(self._rows), units)
+        rows, top = np.zeros((self.items, self._edges[-1])), 0
+        for own, left, right in zip(self._rows, self._edges, self._edges[1:], strict=False):
+            rows[top : top + len(own), left:right] = own
+            top += len(own)
+        return resampling.by_unit(rows, units)
+
+    def score(self, sums: Array) -> Array:
+        if self.weighting == "pooled" or len(self.tasks) == 1:
+            return self._aggregation(self.tasks[0]).score(sums)
+        columns = np.split(sums, self._edges[1:-1], axis=1)
         scores = [
-            AGGREGATIONS[self._aggregation(task)].score(own)
+            self._aggregation(task).score(own)
             for task, own in zip(self.tasks, columns, strict=True)
         ]
-        return np.asarray(np.average(scores, axis=0, weights=_weights(self.tasks, self.weighted)))
+        return np.asarray(np.average(scores, axis=0, weights=self._weights))
 
-    def _aggregation(self, task: Scored) -> str:
-        return task.review.spec.metrics[self.metric].aggregation
+    def value(self) -> float | None:
+        return finite(self.score(self.sums.sum(axis=0, keepdims=True))[0])
+
+    def interval(self) -> Interval:
+        return resampling.interval(self.sums, self.score)
+
+    def baselines(self) -> dict[str, float]:
+        """What `chance` and the `majority` answer score, where that is known for every task."""
+        by_task = [task.baselines for task in self.tasks]
+        means = {
+            name: self.mean_of_tasks([each[name].get(self.metric, math.nan) for each in by_task])
+            for name in by_task[0]
+        }
+        return {name: mean for name, mean in means.items() if not math.isnan(mean)}
+
+    def mean_of_tasks(self, values: Sequence[float]) -> float:
+        return float(np.average(values, weights=self._weights))
+
+    @property
+    def _weights(self) -> list[int]:
+        return [1 if self.weighting == "equal" else len(own) for own in self.answers]
+
+    @cached_property
+    def _rows(self) -> list[Array]:
+        return [
+            self._aggregation(task).rows([answer.scores[self.metric] for answer in own])
+            for task, own in zip(self.tasks, self.answers, strict=True)
+        ]
+
+    @cached_property
+    def _edges(self) -> list[int]:
+        return [0, *np.cumsum([own.shape[1] for own in self._rows]).tolist()]
+
+    @cached_property
+    def _units(self) -> Mapping[tuple[int, str], str]:
+        """By the task's number and the item's id. Two benchmarks share no unit."""
+        ties = {
+            (number, answer.item["id"]): [
+                f"{task.spec.benchmark} {tie}" for tie in task.review.ties(answer.item)
+            ]
+            for number, (task, own) in enumerate(zip(self.tasks, self.answers, strict=True))
+            for answer in own
+        }
+        return dict(zip(ties, resampling.linked(ties.values()), strict=True))
+
+    def _aggregation(self, task: TaskRun) -> Aggregation:
+        return AGGREGATIONS[task.spec.metrics[self.metric].aggregation]
 
 
-def _weights(tasks: Sequence[Scored], weighted: bool) -> list[int]:
-    return [len(task.answers) if weighted else 1 for task in tasks]
+def has_samples(result: Result) -> bool:
+    return all(part.has_samples and part.items for part in result.parts)
 
 
-def units_of(tasks: Sequence[Scored]) -> list[str]:
-    """The independent unit of each item, task after task."""
-    return resampling.linked(
-        task.review.ties(answer.item) for task in tasks for answer in task.answers
-    )
+def score_interval(result: Result, metric: str) -> Interval:
+    """Without logged samples, 1.96 of the reported standard errors to each side."""
+    if has_samples(result):
+        return Measure.of(result, metric).interval()
+    value, stderr, _ = reported_scores(result.run, result.name).get(metric, (None, None, ""))
+    if value is None or stderr is None:
+        return Interval(value)
+    margin = _STDERRS_IN_INTERVAL * stderr
+    return Interval(value, value - margin, value + margin)
 
 
-def score_interval(tasks: Sequence[Scored], metric: str, *, weighted: bool = True) -> Interval:
-    """Of one task's score, or of the mean of several."""
-    measure = _Measure(tasks, metric, weighted)
-    rows = measure.rows()
-    widths = [each.shape[1] for each in rows]
-    units = resampling.by_unit(block_diag(*rows), units_of(tasks))
-    return resampling.interval(units, lambda sums: measure.score(widths, sums))
+def baselines(result: Result, metric: str) -> dict[str, float]:
+    return Measure.of(result, metric).baselines() if has_samples(result) else {}
 
 
-def baselines(tasks: Sequence[Scored], metric: str, *, weighted: bool) -> dict[str, float]:
-    """What `chance` and the `majority` answer score, where that is known for every task."""
-    asked = [(task.review, [answer.item for answer in task.answers]) for task in tasks]
-    by_task = {
-        "chance": [review.chance(items) for review, items in asked],
-        "majority": [review.majority(items) for review, items in asked],
-    }
-    weights = _weights(tasks, weighted)
-    means = {
-        name: float(np.average([each.get(metric, math.nan) for each in scores], weights=weights))
-        for name, scores in by_task.items()
-    }
-    return {name: mean for name, mean in means.items() if not math.isnan(mean)}
+def share_items(first: Measure, second: Measure) -> bool:
+    return all(ours & theirs for ours, theirs in zip(first.ids, second.ids, strict=True))
 
 
-def in_common(first: Scored, second: Scored) -> tuple[Scored, Scored]:
-    """Both over the ids that they share, in one order."""
-    theirs = {answer.item["id"]: answer for answer in second.answers}
-    ours = [answer for answer in first.answers if answer.item["id"] in theirs]
-    return (
-        Scored(first.review, ours),
-        Scored(second.review, [theirs[answer.item["id"]] for answer in ours]),
-    )
-
-
-def paired_difference(
-    pairs: Sequence[tuple[Scored, Scored]], metric: str, *, weighted: bool = True
-) -> Difference:
-    """Between two tasks that ask the same items, or between the means of several such pairs.
-
-    The two may be one task in two runs, or twins in one run. They must share at least one id.
-    """
-    firsts, seconds = zip(*(in_common(*pair) for pair in pairs), strict=True)
-    measure, units = _Measure(firsts, metric, weighted), units_of(firsts)
-    rows = measure.rows()
-    widths = [each.shape[1] for each in rows]
-    first = resampling.by_unit(block_diag(*rows), units)
-    second = resampling.by_unit(block_diag(*_Measure(seconds, metric, weighted).rows()), units)
-
-    def score(sums: Array) -> Array:
-        return measure.score(widths, sums)
-
-    values = score(np.stack([first.sum(axis=0), second.sum(axis=0)])).tolist()
-    first_value, second_value = (None if np.isnan(value) else value for value in values)
-    difference = resampling.difference_interval(first, second, score)
-    p_value = None if difference.value is None else resampling.swap_p_value(first, second, score)
-    return Difference(first_value, second_value, difference, p_value, len(units), len(first))
+def paired_difference(first: Measure, second: Measure) -> Difference:
+    """Of one task in two runs, or of two variants in one, over the items that they share."""
+    first, second = first.shared_with(second), second.shared_with(first)
+    sides = first.sums, second.sums_by_units_of(first)
+    difference = resampling.difference_interval(*sides, first.score)
+    p_value = None if difference.value is None else resampling.swap_p_value(*sides, first.score)
+    values = first.value(), second.value()
+    return Difference(*values, difference, p_value, first.items, len(first.sums))

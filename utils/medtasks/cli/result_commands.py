@@ -1,14 +1,12 @@
-"""`medtasks compare`, `report`, `card` and `export`."""
+"""`medtasks report`, `card` and `export`."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 from pathlib import Path
 
 import click
 
 from medtasks.cli import printing
 from medtasks.cli.options import data_dir_option, json_option
-from medtasks.log import logger
 
 _RUN = click.Path(path_type=Path)
 _FILE = click.Path(path_type=Path, dir_okay=False)
@@ -21,39 +19,7 @@ _credentialed_option = click.option(
 
 
 @click.command()
-@click.argument("run_a", type=_RUN)
-@click.argument("run_b", type=_RUN)
-@click.option(
-    "--metric",
-    "metrics",
-    multiple=True,
-    metavar="NAME",
-    help="Compare this metric, or `all`, in place of each task's first. Repeatable.",
-)
-@click.option("--force", is_flag=True, help="Compare even where the data or the judge differ.")
-@data_dir_option
-@json_option
-def compare(
-    run_a: Path,
-    run_b: Path,
-    metrics: Sequence[str],
-    force: bool,
-    data_dir: Path | None,
-    as_json: bool,
-) -> None:
-    """Test whether two models differ, task by task."""
-    from medtasks.analysis.compare import compare as compare_runs
-
-    comparison = compare_runs([run_a, run_b], metrics, data_dir, force=force)
-    for warning in comparison.warnings:
-        logger.warning(warning)
-    click.echo(
-        printing.as_json(asdict(comparison)) if as_json else printing.comparison_text(comparison)
-    )
-
-
-@click.command()
-@click.argument("runs", nargs=-1, required=True, type=_RUN, metavar="RUN...")
+@click.argument("runs", nargs=-1, required=True, metavar="[LABEL=]RUN...")
 @click.option("-o", "--output", type=_FILE, default="report.html", show_default=True)
 @click.option("--no-items", is_flag=True, help="Leave out all benchmark content, for sharing.")
 @_credentialed_option
@@ -67,7 +33,7 @@ def compare(
 @data_dir_option
 @json_option
 def report(
-    runs: Sequence[Path],
+    runs: Sequence[str],
     output: Path,
     no_items: bool,
     credentialed: bool,
@@ -75,7 +41,7 @@ def report(
     data_dir: Path | None,
     as_json: bool,
 ) -> None:
-    """Write one self-contained HTML page about one or more runs."""
+    """Write one self-contained HTML page about any number of runs, or a folder of many."""
     from medtasks.report.page import Options, write_report
 
     if output.suffix.lower() not in (".html", ".htm"):  # as when a RUN follows a bare -o

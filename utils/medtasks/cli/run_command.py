@@ -1,5 +1,6 @@
 """`medtasks run`."""
 
+import io
 import sys
 from collections.abc import Sequence
 from contextlib import redirect_stdout
@@ -9,7 +10,6 @@ import click
 
 from medtasks.cli import printing
 from medtasks.cli.options import data_dir_option, json_option
-from medtasks.cli.summary_formats import FORMATS
 from medtasks.errors import MedtasksError
 from medtasks.log import logger
 
@@ -18,29 +18,53 @@ from medtasks.log import logger
 @click.argument("flags", nargs=-1, type=click.UNPROCESSED)
 @click.option("--no-prefix-reuse", is_flag=True)
 @click.option("--fresh", is_flag=True)
+@click.option("--tables", is_flag=True)
 @data_dir_option
 @json_option
 def run(
-    flags: Sequence[str], no_prefix_reuse: bool, fresh: bool, data_dir: Path | None, as_json: bool
+    flags: Sequence[str],
+    no_prefix_reuse: bool,
+    fresh: bool,
+    tables: bool,
+    data_dir: Path | None,
+    as_json: bool,
 ) -> None:
     """Run lm_eval with its own flags, checked before the model loads."""
-    from medtasks.analysis.summary import summarise
     from medtasks.harness.launch import launch
-    from medtasks.summaries import as_document
 
-    with redirect_stdout(sys.stderr if as_json else sys.stdout):
-        results_file, has_pack_scores = launch(
-            flags, data_dir, reuse_prefixes=not no_prefix_reuse, fresh=fresh
-        )
-    if results_file is None:
-        return
-    tables = []
+    harness_output = io.StringIO()  # its table of every metric, or its help
     try:
-        tables = summarise(results_file) if has_pack_scores else []
+        with redirect_stdout(harness_output):
+            results_file, has_pack_scores = launch(
+                flags, data_dir, reuse_prefixes=not no_prefix_reuse, fresh=fresh
+            )
+    except BaseException:
+        click.echo(harness_output.getvalue(), nl=False, err=as_json)
+        raise
+    if results_file:
+        _show(results_file, harness_output.getvalue(), has_pack_scores, tables, as_json)
+
+
+def _show(path: Path, harness_table: str, has_scores: bool, in_full: bool, as_json: bool) -> None:
+    from medtasks.analysis.scorecard import scorecard
+    from medtasks.analysis.summary import detailed_tables
+    from medtasks.formats import as_text
+    from medtasks.runs.models import open_model
+    from medtasks.summaries import Table, as_document
+
+    tables: list[Table] = []
+    try:
+        if has_scores:
+            model = open_model(path)
+            details = detailed_tables(model.sections()) if in_full or as_json else []
+            tables = [*details, scorecard(model)]
+            in_full |= bool(model.runs[0].others)  # which have no other table
     except MedtasksError as error:  # the run itself is whole, and saved
-        logger.warning(f"There is no summary: {error}")
+        logger.warning(f"There is no scorecard: {error}")
+    if in_full or not tables:
+        click.echo(harness_table, file=sys.stderr if as_json else None)
     if as_json:
-        document = {"results_file": str(results_file), **as_document(tables)}
-        click.echo(printing.as_json(document))
+        printing.show_json({"results_file": str(path), **as_document(tables)})
     else:
-        click.echo(f"{FORMATS['text'](tables)}\n\nSaved: {results_file}".lstrip())
+        more = "\n`medtasks summary` has every table, and `medtasks report` a page." * bool(tables)
+        printing.show(f"{as_text(tables)}\n\nSaved: {path}{more}".lstrip())

@@ -1,6 +1,6 @@
 """The pack's tasks, groups and tags, read from its YAML as the harness reads them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -51,6 +51,15 @@ class Catalogue:
             return [self.tasks[name]]
         members = self.tags.get(name) or self.groups[name].members
         return [task for member in members for task in self.leaves(member)]
+
+    def groups_made_of(self, tasks: Set[str]) -> list[GroupSpec]:
+        """Those that have no other task."""
+
+        def is_whole(name: str) -> bool:
+            members = self.groups[name].members if name in self.groups else self.tags.get(name)
+            return name in tasks if members is None else all(map(is_whole, members))
+
+        return [group for name, group in self.groups.items() if is_whole(name)]
 
     def groups_within(self, name: str) -> list[GroupSpec]:
         """The group of that name and the groups below it; none for a task or a tag."""

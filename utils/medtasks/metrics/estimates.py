@@ -20,7 +20,7 @@ _NO_VARIANCE = 1e-12  # of the mean square: what rounding leaves of a constant's
 class Aggregation(NamedTuple):
     row_values: Callable[[Sequence[Any]], Sequence[Sequence[float]]]
     score: Scorer
-    spread: Callable[[Array, Scorer], float] = bootstrap_stderr  # from a row for each unit
+    spread: Callable[[Array, Scorer], float | None] = bootstrap_stderr  # from each unit's row
     is_over_pairs: bool = False  # then an item's value is its pair's id and a number
 
     def rows(self, values: Sequence[Any]) -> Array:
@@ -62,13 +62,8 @@ def _ratio(sums: Array) -> Array:
     return _divided(sums[:, 0], sums[:, 1])
 
 
-def _ratio_stderr(units: Array, _score: Scorer) -> float:
-    """The usual standard error of a mean, with the units as its clusters."""
-    tops, sizes = units[units[:, 1] != 0, :2].T
-    if (count := len(sizes)) < 2:
-        return math.nan
-    squares = math.fsum((tops - sizes * math.fsum(tops) / sizes.sum()) ** 2)
-    return math.sqrt(squares * count / (count - 1)) / float(sizes.sum())
+def _ratio_stderr(units: Array, _score: Scorer) -> float | None:
+    return pairs.ratio_stderr(units[:, :2].tolist())
 
 
 def _mean_of_ratios(sums: Array) -> Array:
@@ -102,8 +97,8 @@ def _by_sacrebleu(name: str, sums: Array) -> Array:
     return np.array([score(row) for row in sums.tolist()])
 
 
-def _of_whole_pairs(fraction: Callable[[Any, Any], tuple[int, int]]) -> Aggregation:
-    return Aggregation(partial(pairs.halves, fraction), _ratio_of_pairs, _ratio_stderr, True)
+def _of_whole_pairs(fractions: Callable[[pairs.Members], pairs.Fractions]) -> Aggregation:
+    return Aggregation(partial(pairs.halves, fractions), _ratio_of_pairs, _ratio_stderr, True)
 
 
 # By the names that a task's `metric_list` uses.

@@ -9,11 +9,12 @@ from huggingface_hub import EvalResult
 from huggingface_hub.repocard_data import eval_results_to_model_index
 
 from medtasks.errors import MedtasksError, first_few
-from medtasks.harness.catalogue import Catalogue
 from medtasks.marks import LOSSES
 from medtasks.publish.card_text import with_results
-from medtasks.runs.model_runs import ModelRuns, Result, reported_scores
+from medtasks.runs.models import open_model
+from medtasks.runs.results import Result
 from medtasks.runs.saving import save
+from medtasks.runs.task_run import reported_scores
 
 _WORDING = {"medtasks": "medtasks' wording, not the authors'", "custom": "custom wording"}
 
@@ -33,7 +34,8 @@ def update_card(
     dry_run: bool,
     force: bool = False,
 ) -> CardUpdate:
-    model = ModelRuns(path, Catalogue())
+    model = open_model(path)
+    model.warn_of_others()
     for result in sorted(model.results, key=lambda each: bool(each.group)):  # name the task
         _require_publishable(result, force=force)
     entries = [entry for result in model.results for entry in _entries(result)]
@@ -75,7 +77,7 @@ def _require_publishable(result: Result, *, force: bool) -> None:
     if not reported_scores(result.run, result.name) and not result.group:
         raise MedtasksError(
             f"{result.run.path} has no scores for {result.name}, as after --predict_only or a "
-            "failed judge. Run it again, or name another results file."
+            "failed judge. `medtasks score RUN -o FOLDER` scores it and saves a run that has them."
         )
 
 
@@ -111,7 +113,7 @@ def _entries(result: Result) -> Iterator[EvalResult]:
             metric_name=f"{metric} ({', '.join(shown)})",
             metric_config=", ".join(variant),
             metric_args={
-                "num_few_shot": max(part.shots for part in parts),
+                "num_few_shot": result.shots,
                 "stderr": reported[metric].stderr,
                 "items": sum(part.items for part in parts),
                 "data": data,

@@ -6,12 +6,14 @@ from pathlib import Path
 
 from medtasks.errors import MedtasksError, first_few
 from medtasks.exports import Answered, csv_bytes
-from medtasks.harness.catalogue import Catalogue
 from medtasks.log import logger
 from medtasks.publish.leaderboard import Identity, leaderboard_file
 from medtasks.runs.item_views import ItemView, item_views
-from medtasks.runs.model_runs import ModelRuns, Result, TaskRun
+from medtasks.runs.model_runs import ModelRuns
+from medtasks.runs.models import open_model
+from medtasks.runs.results import Result
 from medtasks.runs.saving import save
+from medtasks.runs.task_run import TaskRun
 from medtasks.summaries import Cell
 from medtasks.task_spec import optional_hook
 
@@ -27,7 +29,9 @@ def export(
 ) -> list[Path]:
     """Each kind of file in a folder of its own. Without `kinds`, all that the runs allow."""
     with_leaderboard = not kinds or "leaderboard" in kinds
-    model = ModelRuns(path, Catalogue(), data_dir, others_are_used=with_leaderboard)
+    model = open_model(path, data_dir, asks_judge=tuple(kinds) != ("leaderboard",))
+    if not with_leaderboard:
+        model.warn_of_others()
     results = _newest_of_each(model)
     tasks = [result for result in results if not result.group]
     makers = {
@@ -68,7 +72,7 @@ def _scorer_files(tasks: Sequence[Result], *, credentialed: bool, asked: bool) -
     by_benchmark: dict[Path, list[Result]] = defaultdict(list)
     for result in tasks:
         spec = result.parts[0].spec
-        if not spec.is_rotated and (credentialed or not spec.hooks.source().credentialed):
+        if not spec.is_rotated and (credentialed or not result.parts[0].is_credentialed):
             by_benchmark[spec.folder].append(result)
     files: dict[str, bytes] = {}
     for folder, results in by_benchmark.items():
@@ -85,7 +89,7 @@ def _item_files(tasks: Sequence[Result], *, credentialed: bool) -> dict[str, byt
     files = {}
     for result in tasks:
         (task,) = result.parts
-        with_text = credentialed or not task.spec.hooks.source().credentialed
+        with_text = credentialed or not task.is_credentialed
         if not with_text:
             logger.warning(
                 f"{result.name}.csv has scores only, as its text is credentialed. "

@@ -8,10 +8,12 @@ from medtasks.errors import MedtasksError, first_few
 from medtasks.exports import json_bytes
 from medtasks.log import logger
 from medtasks.marks import LOSSES
-from medtasks.runs.model_runs import ModelRuns, Result, finite, reported_scores
+from medtasks.runs.model_runs import ModelRuns
+from medtasks.runs.results import Result
 from medtasks.runs.saved_run import SavedRun
+from medtasks.runs.task_run import finite, reported_scores
+from medtasks.summaries import OUT_OF_100
 
-_OUT_OF_100 = ("bleu", "chrf")  # the reader multiplies every score by 100
 # The rest of a record may quote the benchmark.
 _ORIGIN = (
     *("format", "pack_version", "data", "checksum", "items", "wording", "judge", "caveat"),
@@ -83,13 +85,13 @@ def _add(document: dict[str, Any], result: Result) -> None:
                 "it is undefined for one of the group's tasks" if result.group else reason
             )
             continue
-        scale = 100 if metric.startswith(_OUT_OF_100) else 1
+        scale = 100 if metric.startswith(OUT_OF_100) else 1  # the reader multiplies by 100
         row[f"{metric},none"] = value / scale
         if stderr is not None:
             row[f"{metric}_stderr,none"] = stderr / scale
     if row:
         document["results"][name] = row
-        document["n-shot"][name] = max(part.shots for part in result.parts)
+        document["n-shot"][name] = result.shots
         if not result.group:
             record = result.parts[0].record
             document["medtasks"][name] = {key: record[key] for key in _ORIGIN if key in record}

@@ -8,10 +8,10 @@ from typing import Any
 
 from medtasks.data.source import Item
 from medtasks.report.marking import marked_entities
-from medtasks.report.series import Series, is_hidden
+from medtasks.report.series import Series
 from medtasks.report.thumbnails import Thumbnails
 from medtasks.runs.item_views import ItemView, item_views
-from medtasks.runs.model_runs import TaskRun
+from medtasks.runs.task_run import TaskRun
 
 # The bits of a response's state, as items.js has them.
 _RIGHT, _WRONG, _INVALID, _REFUSED = 1, 2, 4, 8
@@ -39,7 +39,7 @@ class BrowserData:
         by_task: dict[str, list[tuple[int, TaskRun]]] = defaultdict(list)
         for each in series:
             for task in each.tasks:
-                if is_hidden(task) and not credentialed:
+                if task.is_credentialed and not credentialed:
                     self.left_out[task.spec.name] = None
                 elif task.has_samples:
                     by_task[task.spec.name].append((self.runs[each.name], task))

@@ -11,10 +11,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from medtasks import __version__
 from medtasks.analysis.compare import Comparison, compare_models
-from medtasks.analysis.controls import control_tables
-from medtasks.analysis.summary import tables_of
+from medtasks.analysis.summary import papers_tables
 from medtasks.errors import MedtasksError
-from medtasks.harness.catalogue import Catalogue
 from medtasks.log import logger
 from medtasks.marks import SAMPLE_MARK
 from medtasks.plots import Plot
@@ -24,7 +22,8 @@ from medtasks.report.score_panels import Panel, score_panels
 from medtasks.report.series import Series, series_of
 from medtasks.report.thumbnails import Thumbnails
 from medtasks.reviews import plots_of
-from medtasks.runs.model_runs import ModelRuns, distinct_names
+from medtasks.runs.model_runs import ModelRuns, Section
+from medtasks.runs.models import open_models
 from medtasks.runs.saving import save
 from medtasks.summaries import Table
 
@@ -52,9 +51,8 @@ class _Section:
     controls: Mapping[str, Sequence[Table]]
 
 
-def write_report(paths: Sequence[Path], output: Path, options: Options) -> None:
-    catalogue = Catalogue()
-    models = [ModelRuns(path, catalogue, options.data_dir) for path in paths]
+def write_report(runs: Sequence[str], output: Path, options: Options) -> None:
+    models = open_models(runs, options.data_dir)
     series = series_of(models)
     tasks = [task for each in series for task in each.tasks]
     unlogged = list(dict.fromkeys(task.spec.name for task in tasks if not task.has_samples))
@@ -73,7 +71,7 @@ def write_report(paths: Sequence[Path], output: Path, options: Options) -> None:
     page = _environment().get_template("page.html")
     html = page.render(
         version=__version__,
-        models=distinct_names(models),
+        models=[model.label for model in models],
         sample_mark=any(task.record["data"] == "sample" for task in tasks) and SAMPLE_MARK,
         colours={name: number % _COLOURS for number, name in enumerate(names)},
         sections=[_section(folder, series, options) for folder in folders],
@@ -102,7 +100,7 @@ def _environment() -> Environment:
 def _section(folder: Path, series: Sequence[Series], options: Options) -> _Section:
     own = [each for each in series if each.folder == folder]
     review = own[0].results[0].parts[0].review
-    results = {each.name: each.task_results() for each in own}
+    results = {each.name: each.tasks for each in own}
     logged = {e.name: results[e.name] for e in own if all(task.has_samples for task in e.tasks)}
     caveats = [task.record.get("caveat") for each in own for task in each.tasks]
     hidden = () if options.items else review.quoting_columns
@@ -115,12 +113,12 @@ def _section(folder: Path, series: Sequence[Series], options: Options) -> _Secti
         tables={
             each.name: [
                 _without(hidden, table)
-                for table in tables_of(folder, logged[each.name], each.setting)
+                for table in papers_tables(Section(folder, each.setting, each.results))
             ]
             for each in own
             if logged.get(each.name)
         },
-        controls={e.name: control_tables(folder, results[e.name], e.setting) for e in own},
+        controls={e.name: e.controls for e in own},
     )
 
 
@@ -131,7 +129,7 @@ def _without(columns: Sequence[str], table: Table) -> Table:
 
 def _comparisons(models: Sequence[ModelRuns]) -> list[tuple[str, str, Comparison | str]]:
     """Each later model against the first, or why they cannot be compared."""
-    (first, *others), (first_name, *names) = models, distinct_names(models)
+    (first, *others), (first_name, *names) = models, [model.label for model in models]
     found: list[tuple[str, str, Comparison | str]] = []
     for name, other in zip(names, others, strict=True):
         try:

@@ -1,20 +1,18 @@
 """Each task's scores with their intervals, beside what they should be read against."""
 
-import statistics
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from medtasks import rotation
-from medtasks.analysis.measures import Scored, baselines, score_interval
+from medtasks.analysis.measures import baselines, score_interval
 from medtasks.metrics.resampling import Interval
 from medtasks.report.series import Series
-from medtasks.runs.model_runs import Result, reported_scores
+from medtasks.runs.results import Result
 
 _BLIND = "_blind"
 _BASELINE_NAMES = {"chance": "Chance", "majority": "Majority answer"}
-_STDERRS_IN_INTERVAL = statistics.NormalDist().inv_cdf(0.975)
 
 
 @dataclass(frozen=True)
@@ -118,28 +116,9 @@ def _notes(columns: Sequence[Column], metric: str) -> Iterator[str]:
 
 
 def _intervals(result: Result) -> dict[str, Interval]:
-    if all(part.has_samples for part in result.parts):
-        return {
-            metric: score_interval(
-                _scored(result, metric), metric, weighted=result.is_weighted(metric)
-            )
-            for metric in result.metrics
-        }
-    intervals = dict.fromkeys(result.metrics, Interval(None))
-    for metric, (value, stderr, _) in reported_scores(result.run, result.name).items():
-        intervals[metric] = Interval(value)
-        if value is not None and stderr is not None:
-            margin = _STDERRS_IN_INTERVAL * stderr
-            intervals[metric] = Interval(value, value - margin, value + margin)
-    return intervals
-
-
-def _scored(result: Result, metric: str) -> list[Scored]:
-    return [Scored(part.review, part.answers) for part in result.having(metric)]
+    return {metric: score_interval(result, metric) for metric in result.metrics}
 
 
 def _baselines(result: Result, metric: str) -> Iterator[Line]:
-    if all(part.has_samples for part in result.having(metric)):
-        known = baselines(_scored(result, metric), metric, weighted=result.is_weighted(metric))
-        for name, value in known.items():
-            yield Line(_BASELINE_NAMES[name], Interval(value), "baseline")
+    for name, value in baselines(result, metric).items():
+        yield Line(_BASELINE_NAMES[name], Interval(value), "baseline")

@@ -10,7 +10,7 @@ from medtasks.data.folder import DataFolder, data_root
 from medtasks.data.images import Images
 from medtasks.errors import MedtasksError
 from medtasks.log import logger
-from medtasks.runs.model_runs import TaskRun
+from medtasks.runs.task_run import TaskRun
 
 _QUALITY = 60
 _THREADS = 4  # each holds one whole image

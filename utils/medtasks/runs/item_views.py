@@ -11,8 +11,8 @@ from medtasks.choices import letter_of
 from medtasks.data.source import Item
 from medtasks.metrics.estimates import AGGREGATIONS
 from medtasks.reviews import Answer
-from medtasks.runs.model_runs import TaskRun
 from medtasks.runs.saved_run import Sample
+from medtasks.runs.task_run import TaskRun
 
 Turn = tuple[str, str]  # a role, or none for plain text, and what it says
 

@@ -1,57 +1,66 @@
 """Adding a judge's verdicts to replies that are already there."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cache
-from pathlib import Path
+from typing import TYPE_CHECKING
 
 from medtasks.data.folder import DataFolder, data_root
 from medtasks.errors import MedtasksError
-from medtasks.judge.client import Judge
-from medtasks.judge.endpoint import Endpoint
-from medtasks.judge.grading import grade
 from medtasks.log import warn_once
-from medtasks.runs.scores import Answers
+from medtasks.runs.task_run import TaskRun
+
+if TYPE_CHECKING:
+    from medtasks.judge.client import Judge
+
+
+def checked_judge() -> "Judge":
+    from medtasks.judge.client import Judge  # most commands never need the chat client
+    from medtasks.judge.endpoint import Endpoint
+
+    judge = Judge(Endpoint.from_environment())
+    judge.check()
+    return judge
 
 
 def with_verdicts(
-    answers: Sequence[Answers], data_dir: Path | None, *, asked: bool
-) -> list[Answers]:
-    """Judge what has to be judged; if `asked`, all that can be, whatever verdicts it holds."""
-    if asked:
-        answers = [replace(part, spec=part.spec.with_judge()) for part in answers]
-        if not any(part.spec.is_judged for part in answers):
-            raise MedtasksError("None of these tasks has a protocol for a judge. Drop --judge.")
-
-    @cache
-    def judge() -> Judge:
-        checked = Judge(Endpoint.from_environment())
-        checked.check()
-        return checked
-
-    def needs_verdicts(part: Answers) -> bool:
-        return part.spec.is_judged and any(asked or "verdict" not in item for item, _ in part.pairs)
-
-    return [_judged(part, judge(), data_dir) if needs_verdicts(part) else part for part in answers]
+    tasks: Sequence[TaskRun], may_lack: Callable[[TaskRun], bool] = lambda _task: True
+) -> list[TaskRun]:
+    """For the judged tasks that have none yet."""
+    return _with_new_verdicts(
+        tasks,
+        lambda task: may_lack(task) and any("verdict" not in each.doc for each in task.samples),
+    )
 
 
-def _judged(answers: Answers, judge: Judge, data_dir: Path | None) -> Answers:
-    spec = answers.spec
-    wording = spec.wording(DataFolder(data_root(data_dir), spec.benchmark))
-    pairs = [
-        (item, reply if isinstance(reply, str) else str(reply)) for item, reply in answers.pairs
-    ]
+def with_fresh_verdicts(tasks: Sequence[TaskRun]) -> list[TaskRun]:
+    """For every task that has a protocol for a judge, whatever verdicts it holds."""
+    tasks = [replace(task, spec=task.spec.with_judge()) for task in tasks]
+    if not any(task.spec.is_judged for task in tasks):
+        raise MedtasksError("None of these tasks has a protocol for a judge. Drop --judge.")
+    return _with_new_verdicts(tasks, lambda task: bool(task.items))
+
+
+def _with_new_verdicts(tasks: Sequence[TaskRun], wants: Callable[[TaskRun], bool]) -> list[TaskRun]:
+    wanting = [task for task in tasks if task.spec.is_judged and wants(task)]
+    if not wanting:
+        return list(tasks)
+    judge = checked_judge()
+    return [_judged(task, judge) if task in wanting else task for task in tasks]
+
+
+def _judged(task: TaskRun, judge: "Judge") -> TaskRun:
+    from medtasks.judge.grading import grade
+
+    spec = task.spec
+    wording = spec.wording(DataFolder(data_root(task.data_dir), spec.benchmark))
+    responses = [(sample.doc, sample.response()) for sample in task.samples]
+    pairs = [(item, each if isinstance(each, str) else str(each)) for item, each in responses]
     verdicts, said = grade(judge, spec.name, spec.judging, wording, pairs)
     for warning in wording.warnings():
         warn_once(warning)
-    return replace(
-        answers,
-        pairs=[({**item, "verdict": verdicts[item["id"]]}, reply) for item, reply in pairs],
-        record={
-            **answers.record,
-            "judge": judge.endpoint.model,
-            "judge_wording": wording.origin,
-            **said,
-            "items_scored": len(pairs),
-        },
-    )
+    samples = [
+        sample.model_copy(update={"doc": sample.doc | {"verdict": verdicts[sample.doc["id"]]}})
+        for sample in task.samples
+    ]
+    judged_by = {"judge": judge.endpoint.model, "judge_wording": wording.origin}
+    return task.anew(samples, **judged_by, **said, items_scored=len(samples))

@@ -1,213 +1,164 @@
 """The finished runs of one model, taken together: the newest of each task in each setting."""
 
-import math
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
-from medtasks.harness.catalogue import Catalogue, GroupSpec
-from medtasks.log import logger, warn_once
-from medtasks.marks import Mark, marked, marks_of
+from medtasks.errors import MedtasksError
+from medtasks.log import warn_once
 from medtasks.redaction import without_secrets
-from medtasks.reviews import Answer, Review, review_of
 from medtasks.runs.judging import with_verdicts
-from medtasks.runs.saved_run import Sample, SavedRun, runs_of_one_model
-from medtasks.runs.scores import Answers, Estimate, Score, score_all
-from medtasks.task_spec import TaskSpec
+from medtasks.runs.results import Result, results_of, setting_of
+from medtasks.runs.saved_run import SavedRun
+from medtasks.runs.task_run import TaskRun, finite
+
+_STEP = re.compile(r"(?:checkpoint|ckpt|step|iter(?:ation)?|epoch)s?[-_=]?(\d+)", re.IGNORECASE)
 
 
-@dataclass(eq=False)
-class TaskRun:
-    spec: TaskSpec
-    run: SavedRun
-    data_dir: Path | None = None  # for a judge's wording, and for images
+class Section(NamedTuple):
+    """A benchmark's results in one setting, which share its paper's tables."""
 
-    @property
-    def record(self) -> Mapping[str, Any]:
-        return self.run.record(self.spec)
-
-    @property
-    def shots(self) -> int:
-        return self.run.file.shots[self.spec.name]
+    folder: Path
+    setting: str
+    results: Sequence[Result]
 
     @property
-    def items(self) -> int:
-        return self.run.file.counts[self.spec.name].effective
-
-    @property
-    def is_limited(self) -> bool:
-        return self.items < self.run.file.counts[self.spec.name].original
-
-    @property
-    def has_samples(self) -> bool:
-        return self.run.samples_path(self.spec).is_file()
-
-    @cached_property
-    def review(self) -> Review:
-        return review_of(self.spec)
-
-    @cached_property
-    def samples(self) -> list[Sample]:
-        return sorted(self.run.samples(self.spec), key=lambda sample: sample.doc_id)
-
-    @cached_property
-    def score(self) -> Score:
-        """By the installed rules, so that runs of two versions are scored alike."""
-        pairs = [(sample.doc, sample.response()) for sample in self.samples]
-        total = self.run.file.counts[self.spec.name].original
-        answers = [Answers(self.spec, pairs, self.record, total, self.shots)]
-        judged = with_verdicts(answers, self.data_dir, asked=False)
-        (score,) = score_all(self.run.catalogue, [], judged)
-        for metric, (reported, *_) in reported_scores(self.run, self.spec.name).items():
-            now = score.estimates.get(metric, Estimate(None)).value
-            if reported is not None and now is not None and abs(reported - now) > 1e-6:
-                logger.warning(
-                    f"{self.spec.name}: the run reported {metric} {reported:.4f}, and this version "
-                    f"of medtasks scores its replies {now:.4f}, which is used here."
-                )
-        return score
-
-    @cached_property
-    def answers(self) -> list[Answer]:
-        pairs = zip(self.score.parts[0].pairs, self.score.per_item, strict=True)
-        return [Answer(item, response, scores) for (item, response), scores in pairs]
+    def tasks(self) -> list[TaskRun]:
+        return [result.parts[0] for result in self.results if not result.group]
 
 
-@dataclass(frozen=True)
-class Result:
-    """A task, or a group that has scores of its own, in one run."""
+class Cost(NamedTuple):
+    """None for what no run recorded."""
 
-    name: str
-    parts: Sequence[TaskRun]
-    group: GroupSpec | None = None
-
-    @property
-    def run(self) -> SavedRun:
-        return self.parts[0].run
-
-    @property
-    def metrics(self) -> list[str]:
-        """The primary one first."""
-        return list(self.group.weighted_by_size if self.group else self.parts[0].spec.metrics)
-
-    @property
-    def setting(self) -> str:
-        shots = "/".join(map(str, sorted({part.shots for part in self.parts})))
-        return f"{shots}-shot" + (", chat" if self.parts[0].record.get("chat") else "")
-
-    @property
-    def is_limited(self) -> bool:
-        return any(part.is_limited for part in self.parts)
-
-    @property
-    def thinks(self) -> bool:
-        return any(part.record.get("thinking") for part in self.parts)
-
-    @property
-    def label(self) -> str:
-        return marked(self.name, [part.record for part in self.parts], limited=self.is_limited)
-
-    @property
-    def flaws(self) -> list[Mark]:
-        """The marks that keep its score off cards and leaderboards."""
-        marks = marks_of([part.record for part in self.parts], limited=self.is_limited)
-        return [mark for mark in marks if mark.flaw]
-
-    @property
-    def repeats_its_task(self) -> bool:
-        return self.group is not None and len(self.parts) == 1
-
-    def is_weighted(self, metric: str) -> bool:
-        return self.group.weighted_by_size[metric] if self.group else True
-
-    def having(self, metric: str) -> list[TaskRun]:
-        return [part for part in self.parts if metric in part.spec.metrics]
-
-    def higher_is_better(self, metric: str) -> bool | None:
-        config = self.run.file.configs.get(self.having(metric)[0].spec.name, {})
-        listed = {entry["metric"]: entry for entry in config.get("metric_list", ())}
-        direction = listed.get(metric, {}).get("higher_is_better")
-        return None if direction is None else bool(direction)
+    requests: int | None
+    prompt_tokens: int | None
+    completion_tokens: int | None
+    seconds: float | None
 
 
 class ModelRuns:
     def __init__(
         self,
         path: Path,
-        catalogue: Catalogue,
+        runs: Sequence[SavedRun],
         data_dir: Path | None = None,
         *,
-        others_are_used: bool = False,
+        asks_judge: bool = False,
     ) -> None:
-        self.path = path
-        self.runs = runs_of_one_model(path, catalogue)
-        self.name = _public_name(self.runs[0].file.name_of_model or path.resolve().stem)
+        """`runs` has the newest first. `asks_judge` is for judged tasks that have no scores."""
+        self.path, self.runs = path, runs
+        self.full_name = str(without_secrets(runs[0].file.name_of_model or path.resolve().stem))
+        self.label = self.name = _public_name(self.full_name)
+        self._asked_for: set[Result] = set()
         newest: dict[tuple[str, str], Result] = {}
-        for run in self.runs:
-            if not others_are_used:
-                run.warn_of_others()
-            for result in _results(run, data_dir):
+        for run in runs:
+            tasks = [TaskRun.of(run, spec, data_dir) for spec in run.tasks]
+            if asks_judge:
+                tasks = with_verdicts(tasks, lambda task: task.has_samples and not task.reported)
+            results = results_of(tasks, run.groups(), run.catalogue)
+            self._asked_for |= set(_asked_for(results))
+            for result in filter(lambda each: each.metrics, results):
                 if newest.setdefault((result.name, result.setting), result) is not result:
                     warn_once(f"{run.path.name}: tasks that a newer run repeats are left out.")
         self.results = list(newest.values())  # the newest run's first
 
     @property
+    def tasks(self) -> list[TaskRun]:
+        return [result.parts[0] for result in self.results if not result.group]
+
+    @property
+    def headlines(self) -> list[Result]:
+        """What the runs were asked for, less the tasks that such a group's score stands for."""
+        asked = [result for result in self.results if result in self._asked_for]
+        return sorted(asked, key=lambda result: result.parts[0].spec.benchmark)
+
+    @property
     def thinks(self) -> bool | None:
         """None where no record says."""
-        said = {part.record.get("thinking") for result in self.results for part in result.parts}
+        said = {task.record.get("thinking") for task in self.tasks}
         return True if True in said else False if False in said else None
+
+    @property
+    def step(self) -> int | None:
+        """Of a checkpoint, by its label, its path or its revision."""
+        revision = str(self.runs[0].arguments.get("revision", ""))
+        found = (_STEP.findall(text) for text in (self.label, revision, self.full_name))
+        return next((int(steps[-1]) for steps in found if steps), None)
+
+    @property
+    def cost(self) -> Cost:
+        used = [task.record.get("usage") or {} for task in self.tasks]
+        counts = [_total(usage.get(name) for usage in used) for name in Cost._fields[:3]]
+        runs = {task.saved for task in self.tasks}
+        seconds = _total(finite(run.file.total_evaluation_time_seconds) for run in runs)
+        requests, prompt, completion = (None if n is None else int(n) for n in counts)
+        return Cost(requests, prompt, completion, seconds)
 
     def named(self, name: str) -> list[Result]:
         return [result for result in self.results if result.name == name]
 
+    def sections(self) -> list[Section]:
+        return sections_of(self.results)
 
-def distinct_names(models: Sequence[ModelRuns]) -> list[str]:
-    """Runs of one model are told apart by their thinking, or else by their place in the list."""
-    ways = {(model.name, model.thinks) for model in models}
-    names = [
-        f"{model.name} ({'thinking' if model.thinks else 'no thinking'})"
-        if {(model.name, True), (model.name, False)} <= ways and model.thinks is not None
-        else model.name
-        for model in models
-    ]
-    return [
-        f"{name} (run {number})" if names.count(name) > 1 else name
-        for number, name in enumerate(names, 1)
-    ]
+    def require_scores(self) -> None:
+        for task in self.tasks:
+            if not task.reported:
+                raise MedtasksError(
+                    f"{task.saved.path} has no scores for {task.spec.name}, as after "
+                    "--predict_only or a failed judge. `medtasks score RUN -o FOLDER` scores it "
+                    "and saves the run."
+                )
 
-
-def reported_scores(run: SavedRun, name: str) -> dict[str, Estimate]:
-    """By metric, as the results file has them."""
-    row = run.file.results.get(name, {})
-    metrics = [key.removesuffix(",none") for key in row if key.endswith(",none")]
-    return {
-        metric: Estimate(finite(row[f"{metric},none"]), finite(row.get(f"{metric}_stderr,none")))
-        for metric in metrics
-        if not metric.endswith("_stderr") and metric != "bypass"
-    }
+    def warn_of_others(self) -> None:
+        for run in self.runs:
+            run.warn_of_others()
 
 
-def finite(value: object) -> float | None:
-    """The harness writes NaN and "N/A" for what it does not have."""
-    return float(value) if isinstance(value, int | float) and math.isfinite(value) else None
+def sections_of(results: Sequence[Result]) -> list[Section]:
+    """A group over several benchmarks is in none."""
+    run_together: dict[tuple[SavedRun | None, Path], list[Result]] = defaultdict(list)
+    for result in results:
+        if len({part.spec.folder for part in result.parts}) == 1:
+            run_together[result.parts[0].run, result.parts[0].spec.folder].append(result)
+    by_setting: dict[tuple[Path, str], list[Result]] = defaultdict(list)
+    for (_, folder), own in run_together.items():
+        by_setting[folder, setting_of([part for each in own for part in each.parts])] += own
+    return [Section(*key, own) for key, own in sorted(by_setting.items())]
+
+
+def _asked_for(results: Sequence[Result]) -> Iterator[Result]:
+    by_name = {result.name: result for result in results}
+
+    def shown(result: Result) -> Iterator[Result]:
+        if result.metrics:
+            yield result
+            primary = result.metrics[0]
+            yield from (by_name[p.spec.name] for p in result.parts if primary not in p.spec.metrics)
+        else:
+            for member in _members(result):
+                yield from shown(by_name[member])
+
+    def _members(result: Result) -> list[str]:
+        """A member may be a tag, which stands for tasks."""
+        names = result.group.members if result.group else ()
+        leaves = result.run.catalogue.leaves
+        return [n for m in names for n in ([m] if m in by_name else [t.name for t in leaves(m)])]
+
+    inner = {member for result in results for member in _members(result)}
+    for result in results:
+        if result.name not in inner:
+            yield from shown(result)
+
+
+def _total(values: Iterable[float | None]) -> float | None:
+    known = [value for value in values if value is not None]
+    return sum(known) if known else None
 
 
 def _public_name(name: str) -> str:
     """`org/model` as it is; of a local path, which is nobody's business, the last part."""
-    name = str(without_secrets(name))
     if re.fullmatch(r"\w[\w.:@-]*/\w[\w.:@-]*", name) and name[1] != ":":
         return name
     return name.replace("\\", "/").rstrip("/").rpartition("/")[2]
-
-
-def _results(run: SavedRun, data_dir: Path | None) -> list[Result]:
-    tasks = {spec.name: TaskRun(spec, run, data_dir) for spec in run.tasks}
-    groups = [
-        Result(group.name, [tasks[leaf.name] for leaf in run.catalogue.leaves(group.name)], group)
-        for group in run.groups()
-        if group.weighted_by_size
-    ]
-    return [*groups, *(Result(name, [task]) for name, task in tasks.items())]

@@ -1,4 +1,4 @@
-"""Scoring a file of replies that were made without the harness."""
+"""Reading a file of replies that were made without the harness."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -8,13 +8,12 @@ from medtasks.data.fields import Identifier, OptionalIdentifier, TextOrEmpty
 from medtasks.data.rows import Row, read_rows
 from medtasks.endings import counted_in
 from medtasks.errors import BadDataError, MedtasksError, first_few
-from medtasks.harness.catalogue import Catalogue
 from medtasks.log import logger, warn_once
-from medtasks.runs.judging import with_verdicts
-from medtasks.runs.rereading import with_rereading
-from medtasks.runs.scores import Answers, Score, score_all
+from medtasks.runs.saved_run import Sample
+from medtasks.runs.task_run import TaskRun
 from medtasks.settings import Settings
 from medtasks.task_data import TaskData
+from medtasks.task_spec import TaskSpec
 
 
 class Prediction(Row):
@@ -26,11 +25,15 @@ class Prediction(Row):
         return f"id {self.id}" + (f" in {self.task}" if self.task else "")
 
 
-def score_predictions(
-    name: str, path: Path, data_dir: Path | None, *, allow_missing: bool, judge: bool, reread: bool
-) -> list[Score]:
-    catalogue = Catalogue()
-    specs = catalogue.leaves(name)
+def read_predictions(
+    name: str,
+    specs: Sequence[TaskSpec],
+    path: Path,
+    data_dir: Path | None,
+    *,
+    allow_missing: bool,
+    judge: bool,
+) -> list[TaskRun]:
     data = {spec.name: TaskData(spec, Settings(data_dir=data_dir)) for spec in specs}
     replies = _replies_by_task(path, read_rows(path, Prediction), data)
     if not any(replies.values()):
@@ -46,7 +49,7 @@ def score_predictions(
             f"{path}: no reply for {len(missing):,} item(s): {first_few(missing)}. "
             "Add their rows, or pass --allow-missing for a partial score over the rest."
         )
-    answers = []
+    tasks = []
     for spec in specs:
         task_data, given = data[spec.name], replies[spec.name]
         total = len(task_data.items)
@@ -56,11 +59,13 @@ def score_predictions(
         if judge or spec.is_judged:
             task_data.wording()  # on first use, this downloads the judge's prompt
         pairs = [(item, given[item["id"]]) for item in task_data.items]
-        answers.append(Answers(spec, pairs, task_data.record | counted_in(spec, pairs), total))
-    judged = with_verdicts(answers, data_dir, asked=judge)
-    groups = catalogue.groups_within(name)
-    scores = score_all(catalogue, groups, judged)
-    return with_rereading(scores, catalogue, groups) if reread else scores
+        samples = [
+            Sample(doc_id=number, doc=item, filtered_resps=[reply])
+            for number, (item, reply) in enumerate(pairs)
+        ]
+        record = task_data.record | counted_in(spec, pairs)
+        tasks.append(TaskRun(spec, record, len(pairs), total, data_dir=data_dir, given=samples))
+    return tasks
 
 
 def _replies_by_task(

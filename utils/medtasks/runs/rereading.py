@@ -1,62 +1,51 @@
 """`medtasks score --reread`: the scores, had each invalid reply said plainly what it chose."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from medtasks.benchmark import Response
 from medtasks.choices import labelled, lettered
 from medtasks.data.source import Item
 from medtasks.errors import MedtasksError
-from medtasks.harness.catalogue import Catalogue, GroupSpec
-from medtasks.judge.client import Judge
-from medtasks.judge.endpoint import Endpoint
-from medtasks.judge.rereading import Unread, reread
 from medtasks.log import logger
 from medtasks.replies.answer import answer_of
-from medtasks.runs.scores import Answers, Score, score_all
+from medtasks.runs.judging import checked_judge
+from medtasks.runs.results import Result
+from medtasks.runs.task_run import TaskRun
 from medtasks.task_spec import TaskSpec, invalid_share
+
+if TYPE_CHECKING:
+    from medtasks.judge.client import Judge
 
 SUFFIX = "_reread"
 
 
 def with_rereading(
-    scores: Sequence[Score], catalogue: Catalogue, groups: Iterable[GroupSpec]
-) -> list[Score]:
+    tasks: Sequence[TaskRun], results_of: Callable[[Sequence[TaskRun]], list[Result]]
+) -> list[Result]:
     """The figures by rule stay as they are."""
-    parts = {score.name: score.parts[0] for score in scores if not score.is_group}
-    with_options = [name for name, part in parts.items() if _has_options(part)]
+    with_options = list(filter(_has_options, tasks))
     if not with_options:
         raise MedtasksError("None of these tasks reads a choice from its replies. Drop --reread.")
-    judge = Judge(Endpoint.from_environment())
-    judge.check()
-    parts |= {name: _reread(parts[name], judge) for name in with_options}
-    again = score_all(catalogue, groups, list(parts.values()))
+    judge = checked_judge()
+    again = [_reread(task, judge) if task in with_options else task for task in tasks]
+    noted = [task.anew(**new.record) for task, new in zip(tasks, again, strict=True)]
     return [
-        _joined(by_rule, with_judge, with_options)
-        for by_rule, with_judge in zip(scores, again, strict=True)
+        replace(by_rule, beside={m + SUFFIX: with_judge.estimates[m] for m in by_rule.metrics[:1]})
+        if not set(with_judge.parts) <= set(tasks)
+        else by_rule
+        for by_rule, with_judge in zip(results_of(noted), results_of(again), strict=True)
     ]
 
 
-def _joined(by_rule: Score, with_judge: Score, reread_tasks: Sequence[str]) -> Score:
-    if not by_rule.estimates or not any(part.spec.name in reread_tasks for part in by_rule.parts):
-        return by_rule
-    primary = next(iter(by_rule.estimates))
-    beside = {primary: by_rule.estimates[primary], primary + SUFFIX: with_judge.estimates[primary]}
-    parts = [
-        replace(part, record=again.record)
-        for part, again in zip(by_rule.parts, with_judge.parts, strict=True)
-    ]
-    return replace(by_rule, estimates=beside | dict(by_rule.estimates), parts=parts)
-
-
-def _has_options(part: Answers) -> bool:
-    spec = part.spec
-    if spec.uses_likelihoods or "invalid_rate" not in spec.metrics:
+def _has_options(task: TaskRun) -> bool:
+    spec = task.spec
+    if spec.uses_likelihoods or "invalid_rate" not in spec.metrics or spec.judge_decides:
         return False
-    if spec.judge_decides or not (spec.rotation or all(isinstance(r, str) for _, r in part.pairs)):
+    if not (spec.rotation or all(len(sample.filtered_resps) == 1 for sample in task.samples)):
         return False
-    return any(_answers_to(spec, item) for item, _ in part.pairs)
+    return any(_answers_to(spec, sample.doc) for sample in task.samples)
 
 
 def _answers_to(spec: TaskSpec, item: Item) -> list[str]:
@@ -65,9 +54,11 @@ def _answers_to(spec: TaskSpec, item: Item) -> list[str]:
     return [labelled(options, letter) for letter in lettered(options)] or spec.hooks.words(item)
 
 
-def _reread(part: Answers, judge: Judge) -> Answers:
-    spec = part.spec
-    asked = [_asked(spec, item, response) for item, response in part.pairs]
+def _reread(task: TaskRun, judge: "Judge") -> TaskRun:
+    from medtasks.judge.rereading import Unread, reread
+
+    spec = task.spec
+    asked = [_asked(spec, sample.doc, sample.response()) for sample in task.samples]
     unread = {
         (place, turn): Unread(_question(spec, item), answers, reply)
         for place, turns in enumerate(asked)
@@ -91,11 +82,11 @@ def _reread(part: Answers, judge: Judge) -> Answers:
         "read": sum(verdict.position is not None for verdict in verdicts.values()),
         "failures": failures,
     }
-    pairs = [
-        (item, texts[0] if isinstance(response, str) else texts)
-        for (item, response), texts in zip(part.pairs, replies, strict=True)
+    samples = [
+        sample.model_copy(update={"filtered_resps": texts})
+        for sample, texts in zip(task.samples, replies, strict=True)
     ]
-    return replace(part, pairs=pairs, record={**part.record, "reread": said})
+    return task.anew(samples, reread=said)
 
 
 def _asked(spec: TaskSpec, item: Item, response: Response) -> list[tuple[Item, Any]]:

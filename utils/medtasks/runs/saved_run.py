@@ -15,8 +15,8 @@ from medtasks.endings import counted_in
 from medtasks.errors import BadDataError, MedtasksError, first_few
 from medtasks.harness.arguments import parsed_model_arguments
 from medtasks.harness.catalogue import Catalogue, GroupSpec
-from medtasks.log import logger, warn_once
-from medtasks.same_model import distinguishing
+from medtasks.log import warn_once
+from medtasks.same_model import digest, distinguishing
 from medtasks.task_data import RECORD_FORMAT
 from medtasks.task_spec import TaskSpec
 
@@ -54,11 +54,12 @@ class ResultsFile(BaseModel):
     results: dict[str, dict[str, Any]]
     configs: dict[str, dict[str, Any]]
     counts: dict[str, Counts] = Field(alias="n-samples")
-    shots: dict[str, int] = Field(alias="n-shot")
+    shots: dict[str, int | None] = Field(alias="n-shot")  # None for replies made elsewhere
     group_subtasks: dict[str, Any] = {}
     config: dict[str, Any] = {}
     name_of_model: str | None = Field(default=None, alias="model_name")
     system_instruction: str | None = None
+    total_evaluation_time_seconds: float | None = None
 
 
 class SavedRun:
@@ -74,6 +75,7 @@ class SavedRun:
             ) from None
         self.tasks = [catalogue.tasks[name] for name in self.file.counts if name in catalogue.tasks]
         self.others = [name for name in self.file.counts if name not in catalogue.tasks]
+        self._samples: dict[str, list[Sample]] = {}
         self._counted_endings: dict[str, dict[str, int]] = {}
 
     def warn_of_others(self) -> None:
@@ -88,22 +90,26 @@ class SavedRun:
             and all(leaf.name in self.file.counts for leaf in self.catalogue.leaves(name))
         ]
 
-    def setting(self, spec: TaskSpec) -> str:
-        """Named by the most shots in the benchmark, since some of its tasks are held to fewer."""
-        shots = max(self.file.shots[task.name] for task in self.tasks if task.folder == spec.folder)
-        return f"{shots}-shot" + (", chat" if self.record(spec).get("chat") else "")
+    @property
+    def has_scores(self) -> bool:
+        rows = self.file.results.values()
+        return any("," in key and not key.startswith("bypass") for row in rows for key in row)
 
-    def model(self) -> object:
-        """The same for two runs of one model."""
+    @property
+    def arguments(self) -> dict[str, Any]:
+        """The model's, which may hold a key."""
         arguments = self.file.config.get("model_args")
         if isinstance(arguments, str):  # as a Python caller gave them to version 0.1.0
-            arguments = parsed_model_arguments(arguments)
-        if isinstance(arguments, dict):
-            arguments = distinguishing(arguments)
-            for record in filter(None, map(self._stored_record, self.file.configs)):
-                # The headers and the query are hidden in the file, but for this digest.
-                arguments["route"] = record.get("route", arguments["route"])
-        return self.file.config.get("model"), arguments
+            return parsed_model_arguments(arguments)
+        return arguments if isinstance(arguments, dict) else {}
+
+    def model(self) -> str:
+        """The same for two runs of one model."""
+        arguments = distinguishing(self.arguments)
+        for record in filter(None, map(self._stored_record, self.file.configs)):
+            # The headers and the query are hidden in the file, but for this digest.
+            arguments["route"] = record.get("route", arguments["route"])
+        return digest([self.file.config.get("model"), arguments])
 
     def require_tasks(self) -> None:
         if not self.tasks:
@@ -147,6 +153,11 @@ class SavedRun:
         return self.path.with_name(f"samples_{spec.name}_{self.stamp or '<time>'}.jsonl")
 
     def samples(self, spec: TaskSpec) -> list[Sample]:
+        if spec.name not in self._samples:
+            self._samples[spec.name] = sorted(self._read(spec), key=lambda sample: sample.doc_id)
+        return self._samples[spec.name]
+
+    def _read(self, spec: TaskSpec) -> list[Sample]:
         path = self.samples_path(spec)
         if not path.is_file():
             raise MedtasksError(f"{path} is missing. {_SAVE_SAMPLES}")
@@ -162,26 +173,13 @@ class SavedRun:
         return samples
 
 
-def results_files(run: Path) -> list[Path]:
-    """The file that `run` names, or those of the one model in that folder, the newest first."""
+def results_files(run: Path) -> list[list[Path]]:
+    """The file that `run` names, or those below it: by folder, and the newest first."""
     if run.is_file():
-        return [run]
+        return [[run]]
     found = {path: stamp[1] for path in run.rglob("*.json") if (stamp := _STAMP.search(path.name))}
     if not found:
         raise MedtasksError(f"There is no results file at {run}. {_SAVE_SAMPLES}")
-    folders = sorted({str(path.parent) for path in found})
-    if len(folders) > 1:
-        raise MedtasksError(f"{run} holds several models' runs: {first_few(folders)}. Name one.")
-    return sorted(found, key=found.__getitem__, reverse=True)
-
-
-def runs_of_one_model(path: Path, catalogue: Catalogue) -> list[SavedRun]:
-    """Those with the model of the newest run that scored a pack task, the newest first."""
-    runs = [SavedRun(file, catalogue) for file in results_files(path)]
-    scored = [run for run in runs if run.file.results] or runs
-    leader = next((run for run in scored if run.tasks), scored[0])
-    leader.require_tasks()
-    for run in scored:
-        if run.model() != leader.model():
-            logger.warning(f"{run.path.name} is left out: its model differs from the newest run's.")
-    return [run for run in scored if run.model() == leader.model()]
+    newest_first = sorted(found, key=found.__getitem__, reverse=True)
+    folders = sorted({path.parent for path in found})
+    return [[path for path in newest_first if path.parent == folder] for folder in folders]

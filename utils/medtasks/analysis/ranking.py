@@ -1,0 +1,221 @@
+"""Any number of models by tasks, each score with its interval and its rank."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from medtasks.analysis.comparability import Mismatches, chosen_metrics
+from medtasks.analysis.compare import Comparison
+from medtasks.analysis.measures import Measure, has_samples, score_interval
+from medtasks.errors import first_few
+from medtasks.metrics.resampling import LEVEL, holm, swap_p_values
+from medtasks.runs.labels import series_of
+from medtasks.runs.model_runs import Cost, ModelRuns
+from medtasks.runs.results import Result
+
+Leads = frozenset[tuple[str, str]]  # the labels of a model, and of one that it is clearly ahead of
+
+
+class Score(NamedTuple):
+    value: float | None
+    low: float | None
+    high: float | None
+    rank: int | None  # one more than the models clearly ahead; None where it cannot be tested
+    items: int
+    marks: list[str]
+
+
+@dataclass(frozen=True)
+class Row:
+    task: str
+    metric: str
+    setting: str  # empty unless the task has a row for each of several
+    is_group: bool
+    is_headline: bool  # a run was asked for it, and no group's score stands for it
+    higher_is_better: bool | None
+    scale: int  # for people, who know the paper's
+    scores: Mapping[str, Score]  # by label, of the models that have the task
+    leads: Leads
+    results: Mapping[str, Result]
+
+    @property
+    def name(self) -> str:
+        return f"{self.task}, {self.setting}" if self.setting else self.task
+
+    @property
+    def ranked(self) -> list[str]:
+        """The labels, the best score first."""
+        sign = -1 if self.higher_is_better else 1
+        values = {label: each.value or 0 for label, each in self.scores.items() if each.rank}
+        return sorted(values, key=lambda label: sign * values[label])
+
+
+@dataclass(frozen=True)
+class Ranking:
+    labels: Sequence[str]  # checkpoints by step, and other models the best first
+    rows: Sequence[Row]  # the headlines first
+    curves: Sequence[Mapping[str, int]]  # for each training run, its checkpoints' steps by label
+    costs: Mapping[str, Cost]
+    warnings: Sequence[str]
+
+
+def rank_models(
+    models: Sequence[ModelRuns],
+    metrics: Sequence[str] = (),
+    *,
+    on_mismatch: Mismatches.Policy = "set apart",
+    paired: Comparison | None = None,
+) -> Ranking:
+    """`paired` is the comparison of exactly two, whose findings their ranks then follow."""
+    mismatches = Mismatches(on_mismatch)
+    headlines = {part for model in models for part in _headlines(model)}
+    lined_up = list(_lined_up(models, mismatches))
+    wanted = chosen_metrics([next(iter(results.values())) for _, results in lined_up], metrics)
+    rows = [
+        _row(setting, results, metric, bool(headlines & {*results.values()}), mismatches, paired)
+        for (setting, results), own in zip(lined_up, wanted, strict=True)
+        for metric in own
+    ]
+    rows.sort(key=lambda row: (not row.is_headline, _benchmark(row)))
+    curves = _curves(models)
+    labels = [model.label for model in models]
+    if not curves and len(models) > 2:
+        labels.sort(key=lambda label: _mean_place(label, rows))
+    return Ranking(labels, rows, curves, {m.label: m.cost for m in models}, mismatches.warnings())
+
+
+def _headlines(model: ModelRuns) -> Iterator[Result]:
+    for result in model.headlines:
+        yield from model.named(result.parts[0].spec.name) if result.repeats_its_task else [result]
+
+
+def _benchmark(row: Row) -> str:
+    return next(iter(row.results.values())).parts[0].spec.benchmark
+
+
+def _lined_up(
+    models: Sequence[ModelRuns], mismatches: Mismatches
+) -> Iterator[tuple[str, dict[str, Result]]]:
+    """A task has one row, unless some model has it in several settings."""
+    by_name: dict[str, list[tuple[str, Result]]] = defaultdict(list)
+    for model in models:
+        for result in model.results:
+            if result.repeats_its_task:
+                continue
+            if has_samples(result) or all(part.reported for part in result.parts):
+                by_name[result.name].append((model.label, result))
+            else:
+                mismatches.note(result.name, f"{model.label} has neither scores nor samples")
+    for entries in by_name.values():
+        if len(dict(entries)) == len(entries):
+            yield "", dict(entries)
+            continue
+        for setting in sorted({result.setting for _, result in entries}):
+            yield setting, {label: each for label, each in entries if each.setting == setting}
+
+
+def _row(
+    setting: str,
+    results: Mapping[str, Result],
+    metric: str,
+    is_headline: bool,
+    mismatches: Mismatches,
+    paired: Comparison | None,
+) -> Row:
+    results = {label: result for label, result in results.items() if metric in result.metrics}
+    first = next(iter(results.values()))
+    direction = first.higher_is_better(metric)
+    intervals = {label: score_interval(result, metric) for label, result in results.items()}
+    defined = {label: results[label] for label, each in intervals.items() if each.value is not None}
+    measures = _comparable(defined, metric, mismatches) if direction is not None else {}
+    if len(measures) < 2:
+        measures = {}
+    leads = _leads_of_two(paired, first, metric) if paired else _leads(measures, bool(direction))
+    scores = {
+        label: Score(
+            *intervals[label],
+            rank=1 + sum(label == behind for _, behind in leads) if label in measures else None,
+            items=sum(part.items for part in result.having(metric)),
+            marks=result.cautions,
+        )
+        for label, result in results.items()
+    }
+    return Row(
+        task=first.name,
+        metric=metric,
+        setting=setting,
+        is_group=first.group is not None,
+        is_headline=is_headline,
+        higher_is_better=direction,
+        scale=first.scale(metric),
+        scores=scores,
+        leads=leads if measures else frozenset(),
+        results=results,
+    )
+
+
+def _comparable(
+    results: Mapping[str, Result], metric: str, mismatches: Mismatches
+) -> dict[str, Measure]:
+    """The models that answered the same items: of several such sets, the one with most items."""
+    measures = {label: Measure.of(r, metric) for label, r in results.items() if has_samples(r)}
+    alike: dict[object, list[str]] = defaultdict(list)
+    for label, measure in measures.items():
+        names = tuple(task.spec.name for task in measure.tasks)
+        alike[names, measure.ids, measure.weighting].append(label)
+    leader, *others = max(
+        alike.values(), key=lambda own: (len(own) > 1, measures[own[0]].items), default=[""]
+    )
+    name = next((result.name for result in results.values()), "")
+    if len(results) > 1:
+        if unlogged := [label for label in results if label not in measures]:
+            mismatches.note(name, f"not ranked without logged samples: {first_few(unlogged)}")
+        if apart := [label for label in measures if label not in (leader, *others)]:
+            mismatches.note(name, f"not ranked, as the items differ: {first_few(apart)}")
+    agreeing = [
+        label
+        for label in others
+        if mismatches.allow(results[leader], results[label], between=(leader, label))
+    ]
+    return {label: measures[label] for label in (leader, *agreeing) if label in measures}
+
+
+def _leads(measures: Mapping[str, Measure], higher_is_better: bool) -> Leads:
+    """With Holm's correction over every two of these models."""
+    if not measures:
+        return frozenset()
+    labels, first = list(measures), next(iter(measures.values()))
+    tests = swap_p_values([each.sums_by_units_of(first) for each in measures.values()], first.score)
+    values = [measure.value() or 0 for measure in measures.values()]
+    return frozenset(
+        (labels[one], labels[two])
+        if (values[one] > values[two]) == higher_is_better
+        else (labels[two], labels[one])
+        for (one, two), p_holm in zip(tests, holm(list(tests.values())), strict=True)
+        if p_holm < LEVEL
+    )
+
+
+def _leads_of_two(paired: Comparison, result: Result, metric: str) -> Leads:
+    return frozenset(
+        (paired.a, paired.b) if row.better == "A" else (paired.b, paired.a)
+        for row in paired.comparisons
+        if row.better and (row.task, row.metric) == (result.name, metric)
+        if result.setting in row.setting.split(" against ")
+    )
+
+
+def _curves(models: Sequence[ModelRuns]) -> list[dict[str, int]]:
+    by_series: dict[str, dict[str, int]] = defaultdict(dict)
+    for model in sorted(models, key=lambda each: each.step or 0):
+        if model.step is not None:
+            by_series[series_of(model)][model.label] = model.step
+    return [steps for steps in by_series.values() if len(set(steps.values())) == len(steps) > 1]
+
+
+def _mean_place(label: str, rows: Sequence[Row]) -> float:
+    """Only to order the lines. It is no score, and is not shown."""
+    orders = [row.ranked for row in rows if row.is_headline]
+    places = [order.index(label) / (len(order) - 1) for order in orders if label in order]
+    return sum(places) / len(places) if places else 2

@@ -1,0 +1,167 @@
+"""A ranking, and the paired differences of two models, as tables and as JSON."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from medtasks.analysis import compare
+from medtasks.analysis.ranking import Ranking, Row, Score
+from medtasks.analysis.scorecard import duration
+from medtasks.analysis.verdict import verdict
+from medtasks.summaries import Cell, Table, shown
+
+_BARS = "▁▂▃▄▅▆▇█"
+_LEGEND = (
+    "A cell has the rank (#), the score and its 95% interval. A model's rank is one more than the "
+    "number of models that a paired test finds clearly better (p < 0.05, with Holm's correction)."
+)
+
+
+def ranking_document(ranking: Ranking) -> dict[str, Any]:
+    kept = ("task", "metric", "setting", "is_group", "is_headline", "higher_is_better")
+    steps = {label: step for curve in ranking.curves for label, step in curve.items()}
+    return {
+        "models": [
+            {"label": label, "step": steps.get(label), **ranking.costs[label]._asdict()}
+            for label in ranking.labels
+        ],
+        "rows": [
+            {name: getattr(row, name) for name in kept}
+            | {"scores": {label: score._asdict() for label, score in row.scores.items()}}
+            for row in ranking.rows
+        ],
+        "verdict": verdict(ranking),
+        "warnings": list(ranking.warnings),
+    }
+
+
+def long_table(ranking: Ranking) -> Table:
+    """For a spreadsheet: a line for each task and model, empty where the model lacks the task."""
+    rows: list[dict[str, Cell]] = []
+    for row in ranking.rows:
+        for label in ranking.labels:
+            cells = dict.fromkeys(Score._fields)
+            if score := row.scores.get(label):
+                cells = score._asdict() | {"marks": "; ".join(score.marks)}
+            setting = row.results[label].setting if score else row.setting
+            rows.append(
+                {"task": row.task, "setting": setting, "metric": row.metric, "model": label} | cells
+            )
+    return Table("ranking", rows)
+
+
+def ranking_tables(ranking: Ranking, tasks_across: int) -> Iterator[Table]:
+    """Models down, and tasks across: the headline ones, then those within their groups."""
+    for title, is_headline in (("Models by task", True), ("The tasks within the groups", False)):
+        rows = [row for row in ranking.rows if row.is_headline == is_headline]
+        for start in range(0, len(rows), tasks_across):
+            own = rows[start : start + tasks_across]
+            legend = [_LEGEND] if own[0] is ranking.rows[0] else []
+            yield _wide(f"{title}, continued" if start else title, ranking.labels, own, legend)
+
+
+def curve_tables(ranking: Ranking) -> Iterator[Table]:
+    for steps in ranking.curves:
+        rows = [_curve(row, steps) for row in ranking.rows if row.is_headline]
+        if lines := [row for row in rows if row]:
+            title = f"Over the steps {', '.join(map(str, steps.values()))}"
+            yield Table(title, lines, ["Each curve spans its own lowest to highest score."])
+
+
+def cost_tables(ranking: Ranking) -> Iterator[Table]:
+    rows: list[dict[str, Cell]] = [
+        {
+            "Model": label,
+            "Requests": cost.requests and f"{cost.requests:,}",
+            "Prompt tokens": cost.prompt_tokens and f"{cost.prompt_tokens:,}",
+            "Generated tokens": cost.completion_tokens and f"{cost.completion_tokens:,}",
+            "Time": cost.seconds and duration(cost.seconds),
+        }
+        for label in ranking.labels
+        if any(cost := ranking.costs[label])
+    ]
+    if rows:
+        yield Table("What the runs took", rows)
+
+
+def differences_table(comparison: compare.Comparison, ranking: Ranking) -> Table:
+    rows, scales = comparison.comparisons, {(r.task, r.metric): r.scale for r in ranking.rows}
+    names_setting = len({(row.task, row.setting) for row in rows}) > len({row.task for row in rows})
+    lines = [
+        {"Task": f"{row.label}, {row.setting}" if names_setting else row.label}
+        | _difference(row, scales.get((row.task, row.metric), 1))
+        for row in rows
+    ]
+    found = sum(row.significant for row in rows)
+    counted = f"{found} of {len(rows)} differences are" if found else "No difference is"
+    title = f"Paired differences. A: {comparison.a}; B: {comparison.b}"
+    return Table(title, lines, [f"{counted} significant at 0.05 after Holm's correction."])
+
+
+def _wide(title: str, labels: Sequence[str], rows: Sequence[Row], notes: list[str]) -> Table:
+    """Marks stand in notes, to which a letter in the cell points."""
+    letters: dict[str, str] = {}
+
+    def letter(mark: str) -> str:
+        return letters.setdefault(mark, chr(ord("a") + len(letters)))
+
+    def cell(row: Row, label: str) -> str:
+        if not (score := row.scores.get(label)):
+            return ""
+        value, low, high = (shown(each, row.scale, row.metric) for each in score[:3])
+        marks = ["many invalid" if m.endswith("% invalid") else m for m in score.marks]
+        parts = (
+            score.rank and f"#{score.rank}",
+            "undefined" if score.value is None else value,
+            score.low is not None and f"({low}, {high})",
+            marks and f"[{''.join(map(letter, marks))}]",
+        )
+        return " ".join(str(part) for part in parts if part)
+
+    lines = [
+        {"Model": label} | {_heading(row): cell(row, label) for row in rows} for label in labels
+    ]
+    marks = ["; ".join(f"[{each}] {mark}" for mark, each in letters.items()) + "."]
+    return Table(title, lines, marks * bool(letters) + notes)
+
+
+def _heading(row: Row) -> str:
+    unit = " %" if row.scale == 100 else ""
+    return f"{row.name} ({row.metric}{unit}{', lower is better' * (not row.higher_is_better)})"
+
+
+def _curve(row: Row, steps: Mapping[str, int]) -> dict[str, Cell]:
+    scores = {step: row.scores.get(label) for label, step in steps.items()}
+    values = {step: s.value for step, s in scores.items() if s and s.value is not None}
+    if len(values) < 2:
+        return {}
+    lowest, span = min(values.values()), max(values.values()) - min(values.values())
+    bars = {
+        s: _BARS[round((len(_BARS) - 1) * (v - lowest) / (span or 1))] for s, v in values.items()
+    }
+    best = (max if row.higher_is_better else min)(values, key=values.__getitem__)
+    first, *_, last = (shown(value, row.scale, row.metric) for value in values.values())
+    return {
+        "Task": _heading(row),
+        "First": first,
+        "Curve": "".join(bars.get(step, "·") for step in scores),
+        "Last": last,
+        "Best at step": best,
+    }
+
+
+def _difference(row: compare.Row, scale: int) -> dict[str, Cell]:
+    def signed(value: float | None) -> str:
+        return "+" * (value is not None and value >= 0) + shown(value, scale, row.metric)
+
+    interval = "-" if row.low is None else f"{signed(row.low)} to {signed(row.high)}"
+    return {
+        "Metric": row.metric,
+        "Units": f"{row.units:,} {row.unit}{'s' * (row.units != 1)}",
+        "A": shown(row.a, scale, row.metric),
+        "B": shown(row.b, scale, row.metric),
+        "B - A": signed(row.difference),
+        "95% interval": f"undefined: {row.undefined}" if row.undefined else interval,
+        "p": None if row.p_value is None else f"{row.p_value:.3g}",
+        "Holm": None if row.p_holm is None else f"{row.p_holm:.3g}",
+        "Better": row.better,
+    }

@@ -1,0 +1,76 @@
+"""One screen on one model: a line for each task or group that was asked for."""
+
+from medtasks.analysis.measures import baselines, score_interval
+from medtasks.runs.model_runs import Cost, ModelRuns
+from medtasks.runs.results import Result
+from medtasks.summaries import Cell, Scorecard, shown
+
+_MINUTE, _HOUR = 60, 3600
+
+
+def scorecard(model: ModelRuns) -> Scorecard:
+    model.require_scores()
+    results = model.headlines
+    rows = [_row(result) for result in results]
+    settings = list(dict.fromkeys(result.setting for result in results))
+    lines = [
+        _for_people(row, result, with_setting=len(settings) > 1)
+        for row, result in zip(rows, results, strict=True)
+    ]
+    filled = [column for column in lines[0] if any(line[column] for line in lines)]
+    return Scorecard(
+        f"Scorecard of {model.label}" + (f", {settings[0]}" if len(settings) == 1 else ""),
+        rows,
+        list(filter(None, [spent(model.cost)])),
+        shown_as=[{column: line[column] for column in filled} for line in lines],
+    )
+
+
+def spent(cost: Cost) -> str:
+    counts = {
+        "requests": cost.requests,
+        "prompt tokens": cost.prompt_tokens,
+        "generated tokens": cost.completion_tokens,
+    }
+    parts = [f"{count:,} {what}" for what, count in counts.items() if count]
+    parts += [duration(cost.seconds)] if cost.seconds else []
+    return f"It took {', '.join(parts)}." if parts else ""
+
+
+def duration(seconds: float) -> str:
+    if seconds < 2 * _MINUTE:
+        return f"{seconds:.0f} s"
+    return f"{seconds / _MINUTE:.0f} min" if seconds < 2 * _HOUR else f"{seconds / _HOUR:.1f} h"
+
+
+def _row(result: Result) -> dict[str, Cell]:
+    metric = result.metrics[0]
+    known = baselines(result, metric)
+    return {
+        "task": result.name,
+        "setting": result.setting,
+        "metric": metric,
+        **score_interval(result, metric)._asdict(),
+        **{name: known.get(name) for name in ("chance", "majority")},
+        "items": sum(part.items for part in result.having(metric)),
+        "marks": "; ".join(result.cautions),
+    }
+
+
+def _for_people(row: dict[str, Cell], result: Result, *, with_setting: bool) -> dict[str, str]:
+    metric = result.metrics[0]
+
+    def scaled(column: str) -> str:
+        return "" if row[column] is None else shown(row[column], result.scale(metric), metric)
+
+    return {
+        "Task": result.name,
+        "Setting": result.setting if with_setting else "",
+        "Metric": metric + (" (%)" if result.scale(metric) == 100 else ""),
+        "Score": scaled("value") or "undefined",
+        "95% interval": scaled("low") and f"{scaled('low')} to {scaled('high')}",
+        "Chance": scaled("chance"),
+        "Majority": scaled("majority"),
+        "Items": f"{row['items']:,}",
+        "Marks": str(row["marks"]),
+    }

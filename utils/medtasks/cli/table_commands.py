@@ -1,0 +1,92 @@
+"""`medtasks summary` and `compare`."""
+
+import shutil
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from medtasks.cli import printing
+from medtasks.cli.options import data_dir_option, json_option
+from medtasks.log import logger
+
+_format_option = click.option(
+    "--format",
+    "form",
+    type=click.Choice(["text", "markdown", "csv", "latex", "json"]),
+    default="text",
+    show_default=True,
+)
+_COLUMN_WIDTH = 34  # of a task in the ranking, and of the labels
+_TASKS_ACROSS = {"markdown": 6, "latex": 3}
+
+
+@click.command()
+@click.argument("run", type=click.Path(path_type=Path))
+@_format_option
+@json_option
+def summary(run: Path, form: str, as_json: bool) -> None:
+    """Print the scorecard of a finished RUN, and each paper's own tables."""
+    from medtasks.analysis.summary import summarise
+    from medtasks.formats import FORMATS
+    from medtasks.runs.models import open_model
+
+    model = open_model(run)
+    model.warn_of_others()
+    printing.show(FORMATS["json" if as_json else form](summarise(model)))
+
+
+@click.command()
+@click.argument("runs", nargs=-1, required=True, metavar="[LABEL=]RUN...")
+@click.option(
+    "--metric",
+    "metrics",
+    multiple=True,
+    metavar="NAME",
+    help="Compare this metric, or `all`, in place of each task's first. Repeatable.",
+)
+@click.option("--force", is_flag=True, help="Compare even where the data or the judge differ.")
+@_format_option
+@data_dir_option
+@json_option
+def compare(
+    runs: Sequence[str],
+    metrics: Sequence[str],
+    force: bool,
+    form: str,
+    data_dir: Path | None,
+    as_json: bool,
+) -> None:
+    """Rank models task by task. A RUN may be a folder of many models."""
+    from medtasks.analysis import ranking_tables as tables
+    from medtasks.analysis.compare import compare_models
+    from medtasks.analysis.ranking import rank_models
+    from medtasks.analysis.verdict import verdict
+    from medtasks.formats import FORMATS, as_line
+    from medtasks.runs.models import open_models
+
+    models = open_models(runs, data_dir)
+    paired = (
+        compare_models(models[0], models[1], metrics, force=force) if len(models) == 2 else None
+    )
+    ranking = rank_models(
+        models, metrics, on_mismatch="force" if force else "refuse", paired=paired
+    )
+    for warning in (paired or ranking).warnings:
+        logger.warning(warning)
+    if as_json or form == "json":
+        printing.show_json(tables.ranking_document(ranking) | (asdict(paired) if paired else {}))
+    elif form == "csv":
+        printing.show(FORMATS[form]([tables.long_table(ranking)]))
+    else:
+        fitting = max(shutil.get_terminal_size((140, 0)).columns // _COLUMN_WIDTH - 1, 1)
+        shown = [
+            *tables.ranking_tables(ranking, _TASKS_ACROSS.get(form, fitting)),
+            *([tables.differences_table(paired, ranking)] if paired else []),
+        ]
+        if form == "latex":
+            printing.show(FORMATS[form](shown))
+        else:
+            shown += [*tables.curve_tables(ranking), *tables.cost_tables(ranking)]
+            printing.show(f"{as_line(verdict(ranking), form)}\n\n{FORMATS[form](shown)}")

@@ -1,0 +1,154 @@
+"""What has a line in a table of results: a task, or a group of tasks."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+from medtasks.harness.catalogue import Catalogue, GroupSpec
+from medtasks.marks import TOLERATED_PERCENT, Mark, marked, marks_of
+from medtasks.metrics.estimates import mean_of_tasks_stderr
+from medtasks.runs.saved_run import SavedRun
+from medtasks.runs.task_run import Estimate, TaskRun, estimate
+
+# How a group's score comes from its tasks': a mean by size, a plain mean, or from all their items.
+Weighting = Literal["size", "equal", "pooled"]
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    name: str
+    parts: Sequence[TaskRun]
+    group: GroupSpec | None = None
+    beside: Mapping[str, Estimate] = field(default_factory=dict)  # shown after the primary metric
+
+    @property
+    def run(self) -> SavedRun:
+        return self.parts[0].saved
+
+    @cached_property
+    def weightings(self) -> Mapping[str, Weighting]:
+        """By metric, the primary one first. Empty for a group that mixes metrics."""
+        if not self.group:
+            return dict.fromkeys(self.parts[0].spec.metrics, "size")
+        own: dict[str, Weighting] = {
+            metric: "size" if by_size else "equal"
+            for metric, by_size in self.group.weighted_by_size.items()
+            if self.having(metric)
+        }
+        by_judge = (
+            m for part in self.parts if part.spec.is_judged for m in part.spec.judge_metrics
+        )
+        return own and own | {metric: "pooled" for metric in by_judge if metric not in own}
+
+    @property
+    def metrics(self) -> list[str]:
+        return list(self.weightings)
+
+    @cached_property
+    def estimates(self) -> Mapping[str, Estimate]:
+        found = {metric: self._estimate(metric) for metric in self.metrics}
+        return {metric: found[metric] for metric in self.metrics[:1]} | dict(self.beside) | found
+
+    @property
+    def items(self) -> int:
+        own = self.group.weighted_by_size.keys() if self.group else self.weightings.keys()
+        return sum(part.items for part in self.parts if own & part.spec.metrics.keys())
+
+    @property
+    def shots(self) -> int | None:
+        return max((part.shots for part in self.parts if part.shots is not None), default=None)
+
+    @property
+    def setting(self) -> str:
+        return setting_of(self.parts)
+
+    @property
+    def is_limited(self) -> bool:
+        return any(part.is_limited for part in self.parts)
+
+    @property
+    def thinks(self) -> bool:
+        return any(part.record.get("thinking") for part in self.parts)
+
+    @property
+    def label(self) -> str:
+        return marked(self.name, [part.record for part in self.parts], limited=self.is_limited)
+
+    @property
+    def flaws(self) -> list[Mark]:
+        """The marks that keep its score off cards and leaderboards."""
+        return [mark for mark in self._marks() if mark.flaw]
+
+    @property
+    def cautions(self) -> list[str]:
+        """Its marks, and a word where many replies held no answer, which is the model's doing."""
+        rated = [part for part in self.having("invalid_rate") if part.items]
+        invalid = sum((part.values["invalid_rate"] or 0) * part.items for part in rated)
+        percent = 100 * invalid / max(self.items, 1)
+        many = [f"{percent:.0f}% invalid"] if round(percent, 9) > TOLERATED_PERCENT else []
+        return [*(mark.label for mark in self._marks()), *many]
+
+    @property
+    def repeats_its_task(self) -> bool:
+        return self.group is not None and len(self.parts) == 1
+
+    def having(self, metric: str) -> list[TaskRun]:
+        return [part for part in self.parts if metric in part.spec.metrics]
+
+    def scale(self, metric: str) -> int:
+        return self.having(metric)[0].review.scale(metric)
+
+    def higher_is_better(self, metric: str) -> bool | None:
+        return self.having(metric)[0].spec.metrics[metric].higher_is_better
+
+    def _marks(self) -> list[Mark]:
+        return marks_of([part.record for part in self.parts], limited=self.is_limited)
+
+    def _estimate(self, metric: str) -> Estimate:
+        tasks, weighting = self.having(metric), self.weightings[metric]
+        if not self.group:
+            return tasks[0].estimates[metric]
+        if weighting == "pooled":
+            values = [answer.scores[metric] for task in tasks for answer in task.answers]
+            units = tasks[0].review.units(each.item for task in tasks for each in task.answers)
+            return estimate(tasks[0].spec.metrics[metric], values, units)
+        return _mean_of_tasks(tasks, metric, weighted=weighting == "size")
+
+
+def results_of(
+    tasks: Iterable[TaskRun], groups: Iterable[GroupSpec], catalogue: Catalogue
+) -> list[Result]:
+    """The groups', then the tasks'."""
+    by_name = {task.spec.name: task for task in tasks}
+    return [
+        *(
+            Result(group.name, [by_name[leaf.name] for leaf in catalogue.leaves(group.name)], group)
+            for group in groups
+        ),
+        *(Result(name, [task]) for name, task in by_name.items()),
+    ]
+
+
+def setting_of(tasks: Sequence[TaskRun]) -> str:
+    """Named by the most shots, since some tasks are held to fewer."""
+    shots = [task.shots for task in tasks if task.shots is not None]
+    if not shots:
+        return "replies made elsewhere"
+    return f"{max(shots)}-shot" + (", chat" if tasks[0].record.get("chat") else "")
+
+
+def _mean_of_tasks(tasks: Sequence[TaskRun], metric: str, *, weighted: bool) -> Estimate:
+    if weighted:  # then a task without replies has no weight
+        tasks = [task for task in tasks if task.items] or tasks
+    sizes, total, stderrs = [task.items for task in tasks], 0.0, []
+    for task in tasks:
+        value, stderr, _ = task.estimates[metric]
+        if value is None:
+            return Estimate(None, reason=f"it is undefined for {task.spec.name}")
+        total += value * (task.items if weighted else 1)
+        stderrs += [] if stderr is None else [stderr]
+    mean = total / (sum(sizes) if weighted else len(tasks))
+    if len(stderrs) < len(tasks):
+        return Estimate(mean)
+    return Estimate(mean, mean_of_tasks_stderr(stderrs, sizes, weighted=weighted))

@@ -1,0 +1,187 @@
+"""One task of a run, with its replies and their scores: what every command after a run reads."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from medtasks import __version__
+from medtasks.completion import details_of
+from medtasks.data.source import Item
+from medtasks.endings import ending_warnings
+from medtasks.log import warn_once
+from medtasks.metrics.estimates import AGGREGATIONS
+from medtasks.replies.problems import empty_warnings, invalid_warnings
+from medtasks.reviews import Answer, Review, review_of
+from medtasks.runs.saved_run import Sample, SavedRun
+from medtasks.task_spec import Metric, TaskSpec
+
+_ROUNDING = 1e-6
+
+
+class Estimate(NamedTuple):
+    value: float | None
+    stderr: float | None = None
+    reason: str = ""  # why the value is undefined
+
+
+@dataclass(eq=False)
+class TaskRun:
+    """Samples are read, and replies scored, only when something asks for them."""
+
+    spec: TaskSpec
+    record: Mapping[str, Any]
+    items: int
+    total: int  # the items that the task had, answered or not
+    shots: int | None = None  # unknown for replies made elsewhere
+    run: SavedRun | None = None
+    data_dir: Path | None = None  # for a judge's wording, and for images
+    given: Sequence[Sample] | None = None  # in place of the run's, and so scored anew
+
+    @classmethod
+    def of(cls, run: SavedRun, spec: TaskSpec, data_dir: Path | None) -> "TaskRun":
+        record, counts = run.record(spec), run.file.counts[spec.name]
+        if record.get("judge") and spec.judge_metrics:  # saved by `score --judge`
+            spec = spec.with_judge()
+        shots = run.file.shots[spec.name]
+        return cls(spec, record, counts.effective, counts.original, shots, run, data_dir)
+
+    def anew(self, samples: Sequence[Sample] | None = None, **record: Any) -> "TaskRun":
+        """To be scored by the installed rules, whatever the run reported."""
+        given = self.samples if samples is None else samples
+        return replace(self, given=given, record={**self.record, **record})
+
+    @property
+    def saved(self) -> SavedRun:
+        assert self.run, "replies from a file of predictions have no run"
+        return self.run
+
+    @property
+    def config(self) -> Mapping[str, Any]:
+        return self.run.file.configs.get(self.spec.name, {}) if self.run else {}
+
+    @property
+    def is_limited(self) -> bool:
+        return self.items < self.total
+
+    @property
+    def is_credentialed(self) -> bool:
+        """Whether its items' text and images stay out of reports and exports."""
+        return self.spec.hooks.source().credentialed or bool(self.record.get("confidential"))
+
+    @property
+    def has_samples(self) -> bool:
+        return self.given is not None or self.saved.samples_path(self.spec).is_file()
+
+    @cached_property
+    def review(self) -> Review:
+        return review_of(self.spec)
+
+    @cached_property
+    def samples(self) -> Sequence[Sample]:
+        return self.saved.samples(self.spec) if self.given is None else self.given
+
+    @cached_property
+    def reported(self) -> Mapping[str, Estimate]:
+        """Empty after --predict_only or a failed judge."""
+        return reported_scores(self.run, self.spec.name) if self.run else {}
+
+    @cached_property
+    def is_current(self) -> bool:
+        """Whether the installed rules are those that scored it, so that its scores stand."""
+        made_by = self.record.get("pack_version"), self.config.get("metadata", {}).get("version")
+        is_whole = self.given is None and self.reported.keys() >= self.spec.metrics.keys()
+        return is_whole and made_by == (__version__, self.spec.version)
+
+    @cached_property
+    def answers(self) -> list[Answer]:
+        for warning in self.spec.split_unit_warnings(sample.doc for sample in self.samples):
+            warn_once(warning)
+        answers = [self._answer(sample) for sample in self.samples]
+        if self.given is None:
+            self._warn_of_changes(answers)
+        return answers
+
+    @cached_property
+    def units(self) -> list[str]:
+        return self.review.units(answer.item for answer in self.answers)
+
+    @cached_property
+    def estimates(self) -> Mapping[str, Estimate]:
+        """By metric. One that an earlier version lacked is undefined, unless there are samples."""
+        if self.is_current or not self.has_samples:
+            unknown = Estimate(None, reason="the run has no such score, and no logged samples")
+            return {name: self.reported.get(name, unknown) for name in self.spec.metrics}
+        return {
+            name: estimate(metric, [answer.scores[name] for answer in self.answers], self.units)
+            for name, metric in self.spec.metrics.items()
+        }
+
+    @cached_property
+    def values(self) -> Mapping[str, float | None]:
+        return {name: each.value for name, each in self.estimates.items()}
+
+    @cached_property
+    def baselines(self) -> Mapping[str, Mapping[str, float]]:
+        """By metric, what guessing scores, and what the commonest answer does."""
+        items = [sample.doc for sample in self.samples]
+        return {"chance": self.review.chance(items), "majority": self.review.majority(items)}
+
+    def scored_items(self) -> list[tuple[Item, Mapping[str, Any]]]:
+        return [(answer.item, answer.scores) for answer in self.answers]
+
+    def reply_warnings(self) -> list[str]:
+        """What the run itself said of this task's replies."""
+        name, responses = self.spec.name, [answer.response for answer in self.answers]
+        replies = [each for each in responses if isinstance(each, str)]
+        invalid = [quoted for each in self.answers for quoted in self.spec.invalid_replies(*each)]
+        return [
+            *empty_warnings(name, [each for each in replies if not details_of(each).rejected]),
+            *ending_warnings(name, self.record),
+            *invalid_warnings(name, self.values.get("invalid_rate") or 0, invalid),
+        ]
+
+    def _answer(self, sample: Sample) -> Answer:
+        response, logged = sample.response(), sample.model_extra or {}
+        if self.is_current and logged.keys() >= self.spec.metrics.keys():
+            return Answer(sample.doc, response, logged)
+        return Answer(sample.doc, response, self.spec.score(sample.doc, response))
+
+    def _warn_of_changes(self, answers: Sequence[Answer]) -> None:
+        for name, metric in self.spec.metrics.items():
+            if (then := self.reported.get(name, Estimate(None)).value) is None:
+                continue
+            now = AGGREGATIONS[metric.aggregation].value([each.scores[name] for each in answers])
+            if abs(then - now) > _ROUNDING:
+                warn_once(
+                    f"{self.spec.name}: the run reported {name} {then:.4f}, and this version "
+                    f"of medtasks scores its replies {now:.4f}, which is used here."
+                )
+                return
+
+
+def estimate(metric: Metric, values: Sequence[Any], units: Sequence[str]) -> Estimate:
+    aggregation = AGGREGATIONS[metric.aggregation]
+    if not values:
+        return Estimate(None, reason="no item has a reply")
+    if math.isnan(value := aggregation.value(values)):
+        return Estimate(None, reason=metric.undefined_when)
+    return Estimate(value, finite(aggregation.stderr(values, units)))
+
+
+def reported_scores(run: SavedRun, name: str) -> dict[str, Estimate]:
+    """By metric, as the results file has them."""
+    row = run.file.results.get(name, {})
+    metrics = [key.removesuffix(",none") for key in row if key.endswith(",none")]
+    return {
+        metric: Estimate(finite(row[f"{metric},none"]), finite(row.get(f"{metric}_stderr,none")))
+        for metric in metrics
+        if not metric.endswith("_stderr") and metric != "bypass"
+    }
+
+
+def finite(value: object) -> float | None:
+    """The harness writes NaN and "N/A" for what it does not have."""
+    return float(value) if isinstance(value, int | float) and math.isfinite(value) else None

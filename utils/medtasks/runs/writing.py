@@ -1,0 +1,67 @@
+"""Saving new scores as the harness saves a run, so that every other command takes them."""
+
+import json
+import re
+from collections.abc import Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from medtasks.exports import json_bytes
+from medtasks.redaction import without_secrets
+from medtasks.runs.results import Result
+from medtasks.runs.saved_run import SavedRun
+from medtasks.runs.saving import save
+from medtasks.runs.scoring import as_results
+from medtasks.runs.task_run import TaskRun
+
+
+def save_run(results: Sequence[Result], folder: Path, name: str | None, default_name: str) -> Path:
+    """A task without any reply is left out, and so are the groups that need it."""
+    results = [result for result in results if all(part.items for part in result.parts)]
+    tasks = [result.parts[0] for result in results if not result.group]
+    source = tasks[0].run
+    name = str(without_secrets(name or (source and source.file.name_of_model) or default_name))
+    document = _document(results, tasks, source, name)
+    # As the harness names a model's folder, so that the two can share one.
+    home = folder / (re.sub(r"[\"<>:/|\\?*\[\]\s]+", "__", name).lstrip(".") or "_")
+    stamp = datetime.now().isoformat(timespec="microseconds").replace(":", "-")
+    for task in tasks:
+        save(home / f"samples_{task.spec.name}_{stamp}.jsonl", _samples(task))
+    path = home / f"results_{stamp}.json"
+    save(path, json_bytes(document))  # last, since it is what makes the files a run
+    return path
+
+
+def _document(
+    results: Sequence[Result], tasks: Sequence[TaskRun], source: SavedRun | None, name: str
+) -> dict[str, Any]:
+    document = as_results(results)
+    for task in tasks:
+        config = document["configs"][task.spec.name]
+        metadata = task.config.get("metadata", {}) | config["metadata"]
+        config |= without_secrets(task.config) | {"metadata": metadata}
+    document |= {
+        "n-shot": {task.spec.name: task.shots for task in tasks},
+        "versions": {task.spec.name: task.spec.version for task in tasks},
+        "group_subtasks": {each.name: each.group.members for each in results if each.group},
+        "model_name": name,
+        "config": {"model": "predictions", "model_args": {"model": name}},
+    }
+    if source:
+        document["config"] = without_secrets(source.file.config | {"model_args": source.arguments})
+        document |= source.file.model_dump(
+            include={"system_instruction", "total_evaluation_time_seconds"}
+        )
+    return document
+
+
+def _samples(task: TaskRun) -> bytes:
+    lines = []
+    for sample, answer in zip(task.samples, task.answers, strict=True):
+        logged = sample.model_dump(exclude_defaults=True)
+        outdated = {*logged.get("metrics", ()), *(key for key in logged if key.endswith("_stderr"))}
+        scores = {name: answer.scores[name] for name in task.spec.metrics}
+        kept = {key: value for key, value in logged.items() if key not in outdated}
+        lines.append(json.dumps(kept | {"metrics": list(scores)} | scores) + "\n")
+    return "".join(lines).encode()
