@@ -58,7 +58,13 @@ def test_a_benchmark_can_import_and_call_what_it_could():
         module = importlib.import_module(path)
         if hasattr(module, name):
             today[entry] = usage.ways_to_use(getattr(module, name))
-    assert not lost(RELEASED["imports"], today)
+    # A benchmark is handed these two, and has never made one.
+    handed = ("medtasks.metrics.estimates:Aggregation", "medtasks.summaries:TaskResult")
+    released = {
+        entry: [use for use in uses if not (entry in handed and use.startswith("("))]
+        for entry, uses in RELEASED["imports"].items()
+    }
+    assert not lost(released, today)
 
 
 @pytest.mark.parametrize("command", usage.COMMANDS)
