@@ -16,6 +16,12 @@ from .options import split_options
 from .scoring import polar_key, read_answer
 from .summary import UNCLASSIFIED, label
 
+FEATURED = {
+    "asclepius": "Questions on medical images, in 15 specialties",
+    "asclepius_judged": "Asclepius graded by a judge, as in its authors' code",
+}
+_SIZES = {"mc": 1175, "yesno": 778, "severity": 200, "open": 879, "report": 200}
+
 
 class AsclepiusReview(Review):
     published_note = (
@@ -26,6 +32,7 @@ class AsclepiusReview(Review):
     def __init__(self, spec: TaskSpec) -> None:
         super().__init__(spec)
         self.title, self.unit_name = "Asclepius", "image set"
+        self.size = _SIZES.get(spec.hooks.dataset_name, self.size)
 
     def facets(self, item: Item) -> Mapping[str, Sequence[str]]:
         return {field: [label(item[field])] for field in ("specialty", "capacity")}

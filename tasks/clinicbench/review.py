@@ -14,6 +14,11 @@ from .baselines import best_constants
 from .family import SLICE
 
 _CHOICES = {"yes_no": 2, "yes_no_maybe": 3}
+FEATURED = {
+    "clinicbench": "Pharmacology questions, as OpenCompass runs it",
+    "clinicbench_open": "The suite's 13 data sets that need no credentials",
+    "clinicbench_suite": "All 17 clinical data sets; four need MIMIC access",
+}
 
 
 class ClinicReview(Review):

@@ -15,6 +15,13 @@ from medtasks.task_spec import TaskSpec
 from .sets import DATA_SETS, TEMPLATES
 from .translation import read_translation
 
+FEATURED = {
+    "jmedbench": "20 Japanese biomedical data sets, in five task types",
+    "jmedbench_gen": "JMedBench with generated answers, for chat APIs",
+    "jmedbench_mcqa_gen": "Japanese multiple-choice exams, for chat APIs",
+    "jmedbench_ner": "Japanese biomedical named-entity recognition",
+}
+
 
 class JMedBenchReview(Review):
     def __init__(self, spec: TaskSpec) -> None:

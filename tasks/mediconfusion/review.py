@@ -12,6 +12,10 @@ from medtasks.task_spec import TaskSpec
 from .scoring import LETTERS, choice_scores
 from .summary import CHANCE, joins_the_leaderboard, leaderboard_scores
 
+FEATURED = {
+    "mediconfusion": "Pairs of radiology images that look alike to models",
+}
+
 
 class MediConfusionReview(Review):
     published_note = "Published figures are from the authors' leaderboard, which names no mode."

@@ -16,6 +16,11 @@ from .evidence import TYPES, VISUAL
 from .hooks import Sensitivity
 from .summary import OTHER_PROMPTS
 
+FEATURED = {
+    "medsyn_medthinkvqa": "Differential and final diagnosis of public cases",
+    "medsyn": "Diagnosis of your own English and Chinese cases",
+}
+
 
 class CaseReview(Review):
     published_note = OTHER_PROMPTS

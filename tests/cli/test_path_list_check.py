@@ -1,6 +1,7 @@
 import json
 import re
 
+from medtasks.harness.catalogue import Catalogue
 from tests.support.harness import SAMPLE
 from tests.support.shared import REPOSITORY, shared, write_jsonl
 
@@ -24,7 +25,35 @@ def test_list_shows_needs_and_data(medtasks, data):
     assert states["mediconfusion_all"] == (["images", "judge", "log-likelihood"], "sample")
     assert states["jmedbench_ner"] == ([], "missing")
     assert states["jmedbench_bc2gm_jp"] == ([], "invalid")
-    assert re.search(r"^asclepius +group +images +missing$", medtasks("list")[1], re.MULTILINE)
+    assert {entry["name"]: entry["kind"] for entry in listed} == {
+        name: kind for kind in ("task", "tag", "group") for name in getattr(Catalogue(), f"{kind}s")
+    }
+
+
+def names_in(table):
+    return [line.split()[0] for line in table.split("\n\n")[0].splitlines()[2:]]
+
+
+def test_list_opens_with_a_dozen_names_and_their_sizes(medtasks):
+    status, output, _ = medtasks("list")
+    assert (status, len(names_in(output))) == (0, 12)
+    assert re.search(r"^asclepius +3,232 +images +missing +Questions on", output, re.MULTILINE)
+    assert re.search(r"^medsyn_medthinkvqa +720 ", output, re.MULTILINE)
+    assert re.search(r"^medsyn +- ", output, re.MULTILINE)
+    assert set(names_in(medtasks("list", "--all")[1])) >= {*Catalogue().tasks, *names_in(output)}
+
+
+def test_list_takes_a_text_or_a_pattern(medtasks, data):
+    (data / "jmedbench" / "nrner" / "test.jsonl").write_text("{")
+    output = medtasks("list", "Asclepius_MC", "--data-dir", data)[1]
+    assert {name[:12] for name in names_in(output)} == {"asclepius_mc"}
+    assert re.search(r"^asclepius_mc_blind +1,175 +- +sample +task$", output, re.MULTILINE)
+    output = medtasks("list", "*_nrner", "--data-dir", data)[1]
+    assert re.search(r"^jmedbench_nrner +90 +- +here +task\n\n", output, re.MULTILINE)
+    (entry,) = json.loads(medtasks("list", "*_nrner", "--json", "--data-dir", data)[1])
+    assert (entry["data"], entry["items"]) == ("invalid", 90)
+    status, _, errors = medtasks("list", "asclepios")
+    assert (status, "Did you mean asclepius?" in errors) == (2, True)
 
 
 def test_the_sample_passes_the_check(medtasks):

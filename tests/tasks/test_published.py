@@ -1,6 +1,7 @@
 """The published figures, which runs stand among them, and each paper's scale."""
 
 import re
+from types import SimpleNamespace
 
 import pytest
 
@@ -9,7 +10,6 @@ from medtasks.analysis.summary import tables_of
 from medtasks.harness.catalogue import Catalogue
 from medtasks.published import published_tables
 from medtasks.reviews import plots_of, review_of
-from medtasks.summaries import TaskResult
 from tests.support.shared import shared_json
 
 TASKS = Catalogue().tasks
@@ -28,7 +28,10 @@ def result(name, scored=(), total=100, **record):
     spec = TASKS[name]
     record = {"data": "official", "checksum": "c", "items": 100, "replies": 100} | record
     values = dict.fromkeys(spec.metrics, 0.4321)
-    return TaskResult(spec, 0, 100, total, values, record, lambda: list(scored))
+    sizes = {"shots": 0, "items": 100, "total": total}
+    return SimpleNamespace(
+        spec=spec, values=values, record=record, scored_items=lambda: list(scored), **sizes
+    )
 
 
 def tables(*results):

@@ -1,7 +1,8 @@
-"""What a benchmark's `review.py` tells `compare`, `report`, `card` and `export`.
+"""What a benchmark's `review.py` tells `list`, `compare`, `report`, `card` and `export`.
 
 The module is optional. It gives `review_for(spec)`, a `Review`, and may give `plots(runs)`, which
-takes each run's `TaskResult`s by the run's name.
+takes each run's `TaskResult`s by the run's name, and `FEATURED`: a line on each of the few
+names that `medtasks list` shows first.
 """
 
 import re
@@ -59,6 +60,7 @@ class Review:
     def __init__(self, spec: TaskSpec) -> None:
         self.spec = spec
         self.title = spec.benchmark
+        self.size = spec.hooks.source().rows  # the items that the task has on the official data
         self.dataset_title = ""  # for a card, where `title` would claim too much
         self.dataset_id = spec.benchmark  # on the Hugging Face Hub, where it has one
         self.hub_task = "image-text-to-text" if spec.has_images else "text-generation"

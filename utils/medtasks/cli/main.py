@@ -4,8 +4,6 @@ import io
 import logging
 import sys
 from collections.abc import Sequence
-from dataclasses import asdict
-from pathlib import Path
 
 import click
 
@@ -13,7 +11,8 @@ from medtasks import MedtasksError, __version__, sample_path, tasks_path
 from medtasks.cli import printing
 from medtasks.cli.contamination_command import contamination
 from medtasks.cli.data_commands import data
-from medtasks.cli.options import data_dir_option, json_option
+from medtasks.cli.list_command import list_command
+from medtasks.cli.options import json_option
 from medtasks.cli.result_commands import card, export, report
 from medtasks.cli.run_command import run as run_command
 from medtasks.cli.score_command import score
@@ -31,6 +30,7 @@ def cli() -> None:
 
 for command in (data, run_command, score, summary, compare, report, card, export, contamination):
     cli.add_command(command)
+cli.add_command(list_command)
 
 
 @cli.command()
@@ -40,20 +40,6 @@ def path(sample: bool, as_json: bool) -> None:
     """Print the folder for lm_eval's --include_path."""
     folder = str(sample_path() if sample else tasks_path())
     click.echo(printing.as_json({"path": folder}) if as_json else folder)
-
-
-@cli.command("list")
-@data_dir_option
-@json_option
-def list_command(data_dir: Path | None, as_json: bool) -> None:
-    """List the tasks, what each needs, and whether its data is here."""
-    from medtasks.inventory.listing import list_tasks
-
-    listings = list_tasks(data_dir)
-    if as_json:
-        click.echo(printing.as_json([asdict(listing) for listing in listings]))
-    else:
-        click.echo(printing.task_table(listings))
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -1,18 +1,10 @@
 """The commands' output, as text."""
 
-from __future__ import annotations
-
 import json
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import click
-from tabulate import tabulate
 
 from medtasks.log import release_warnings
-
-if TYPE_CHECKING:
-    from medtasks.inventory.listing import Listing
 
 
 def as_json(document: object) -> str:
@@ -27,8 +19,3 @@ def show(text: str) -> None:
 
 def show_json(document: object) -> None:
     show(as_json(document))
-
-
-def task_table(listings: Sequence[Listing]) -> str:
-    rows = [(each.name, each.kind, ", ".join(each.needs) or "-", each.data) for each in listings]
-    return tabulate(rows, headers=("Name", "Kind", "Needs", "Data"))

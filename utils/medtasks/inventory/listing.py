@@ -1,15 +1,20 @@
 """Which tasks there are, what they need, and whether their data is here."""
 
-from collections.abc import Iterable
+import filecmp
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
+from fnmatch import fnmatchcase
+from functools import cache
 from pathlib import Path
 
-from medtasks.data.folder import data_root
-from medtasks.errors import BadDataError, MissingDataError
+from medtasks.data.folder import DataFolder, data_root
+from medtasks.errors import BadDataError, MedtasksError, MissingDataError
 from medtasks.harness.catalogue import Catalogue
+from medtasks.paths import sample_path
+from medtasks.reviews import review_of
 from medtasks.settings import Settings
-from medtasks.task_data import TaskData
-from medtasks.task_spec import TaskSpec
+from medtasks.task_spec import TaskSpec, optional_hook
 
 _WORST_FIRST = ("missing", "invalid", "images missing", "sample", "here")
 
@@ -20,33 +25,90 @@ class Listing:
     kind: str
     needs: list[str]
     data: str
+    items: int | None  # in the benchmark's own data, where that is known
+    description: str | None  # of the featured names
 
 
-def list_tasks(data_dir: Path | None) -> list[Listing]:
-    catalogue = Catalogue()
-    # Templates and twins share their data, which is read once.
-    distinct = {(spec.data_set, spec.has_images): spec for spec in catalogue.tasks.values()}
-    states = {key: _data_state(spec, data_dir) for key, spec in distinct.items()}
-    listings = []
-    names_by_kind: dict[str, Iterable[str]] = {
-        "group": catalogue.groups,
-        "tag": catalogue.tags,
-        "task": catalogue.tasks,
-    }
-    for name, kind in sorted((n, kind) for kind, names in names_by_kind.items() for n in names):
-        leaves = catalogue.leaves(name)
-        listings.append(
+class Inventory:
+    def __init__(self, data_dir: Path | None) -> None:
+        self._catalogue = catalogue = Catalogue()
+        self._root = data_root(data_dir)
+        self._folder = cache(lambda benchmark: DataFolder(self._root, benchmark))
+        self._kinds = (
+            dict.fromkeys(catalogue.tasks, "task")
+            | dict.fromkeys(catalogue.tags, "tag")
+            | dict.fromkeys(catalogue.groups, "group")
+        )
+        self.names = sorted(self._kinds)
+        self.featured: dict[str, str] = {}
+        # Every name opens with its benchmark's, so one name of each finds all the folders.
+        for name in {name.partition("_")[0]: name for name in self.names}.values():
+            folder = catalogue.leaves(name)[0].folder
+            self.featured |= optional_hook(folder, "review", "FEATURED", {})
+        if not self.featured.keys() <= self._kinds.keys():
+            unknown = ", ".join(sorted(self.featured.keys() - self._kinds.keys()))
+            raise MedtasksError(f"FEATURED in a review.py names no task: {unknown}. Remove it.")
+
+    def matching(self, pattern: str) -> list[str]:
+        """The names that hold the text, or that match it as --tasks would if it has wildcards."""
+        wanted = pattern.lower() if set(pattern) & set("*?[") else f"*{pattern.lower()}*"
+        if names := [name for name in self.names if fnmatchcase(name.lower(), wanted)]:
+            return names
+        near = get_close_matches(pattern, self.names, n=1)
+        hint = f"Did you mean {near[0]}?" if near else "`medtasks list --all` shows every name."
+        raise MedtasksError(f"No name matches {pattern!r}. {hint}")
+
+    def listings(self, names: Sequence[str], *, read_rows: bool) -> list[Listing]:
+        """Only reading the rows can find that data is `invalid`, or has `images missing`."""
+        state_of: Callable[[TaskSpec], str] = self._read if read_rows else self._locate
+        leaves = {name: self._catalogue.leaves(name) for name in names}
+        # Templates and variants share their data, which is looked at once.
+        distinct = {_data_key(leaf): leaf for each in leaves.values() for leaf in each}
+        states = {key: state_of(spec) for key, spec in distinct.items()}
+        sizes = {spec.data_set: review_of(spec).size for spec in distinct.values()}
+        return [
             Listing(
                 name=name,
-                kind=kind,
-                needs=sorted({need for leaf in leaves for need in _needs(leaf)}),
-                data=min(
-                    (states[leaf.data_set, leaf.has_images] for leaf in leaves),
-                    key=_WORST_FIRST.index,
-                ),
+                kind=self._kinds[name],
+                needs=sorted({need for leaf in own for need in _needs(leaf)}),
+                data=min((states[_data_key(leaf)] for leaf in own), key=_WORST_FIRST.index),
+                items=_total([sizes[data_set] for data_set in {leaf.data_set for leaf in own}]),
+                description=self.featured.get(name),
             )
-        )
-    return listings
+            for name, own in leaves.items()
+        ]
+
+    def _locate(self, spec: TaskSpec) -> str:
+        try:
+            path = spec.hooks.source().locate(self._folder(spec.benchmark))
+        except MissingDataError:
+            return "missing"
+        except BadDataError:
+            return "invalid"
+        sample = sample_path() / path.relative_to(self._root)
+        return "sample" if sample.is_file() and filecmp.cmp(path, sample, shallow=False) else "here"
+
+    def _read(self, spec: TaskSpec) -> str:
+        from medtasks.task_data import TaskData  # slow to import
+
+        try:
+            # Naming the root keeps a listing from downloading.
+            data = TaskData(spec, Settings(data_dir=self._root))
+        except MissingDataError:
+            return "missing"
+        except BadDataError:
+            return "invalid"
+        if spec.has_images and data.lacks_images():
+            return "images missing"
+        return "sample" if data.record["data"] == "sample" else "here"
+
+
+def _data_key(spec: TaskSpec) -> tuple[tuple[str, str], bool]:
+    return spec.data_set, spec.has_images
+
+
+def _total(sizes: Sequence[int | None]) -> int | None:
+    return None if None in sizes else sum(filter(None, sizes))
 
 
 def _needs(spec: TaskSpec) -> list[str]:
@@ -56,16 +118,3 @@ def _needs(spec: TaskSpec) -> list[str]:
         "judge": spec.is_judged,
     }
     return [need for need, applies in needs.items() if applies]
-
-
-def _data_state(spec: TaskSpec, data_dir: Path | None) -> str:
-    try:
-        # Naming the root keeps a listing from downloading.
-        data = TaskData(spec, Settings(data_dir=data_root(data_dir)))
-    except MissingDataError:
-        return "missing"
-    except BadDataError:
-        return "invalid"
-    if spec.has_images and data.lacks_images():
-        return "images missing"
-    return "sample" if data.record["data"] == "sample" else "here"
