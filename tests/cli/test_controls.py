@@ -89,3 +89,18 @@ def test_twins_on_other_data_are_not_paired(medtasks, tmp_path):
     for task, fdx in (("medsyn_en_fdx", "Gout"), ("medsyn_en_fdx_blind", "Croup")):
         saved_run(tmp_path / "out", task, "A", data=data_root(tmp_path, [case(fdx=fdx)]))
     assert findings(medtasks, tmp_path / "out")["medsyn_en_fdx", "image"]["difference"] is None
+
+
+def test_a_finding_must_hold_among_all_the_findings(medtasks, tmp_path):
+    """The image helps on 6 of 40 cases: p = 2 / 2**6 alone, but it is one of five findings."""
+    cases = [case(f"c{n}", options=OPTIONS, fdx=OPTIONS[n % 4]) for n in range(40)]
+    root = data_root(tmp_path, cases)
+
+    def answer(request):
+        number = int(re.search(r"of c(\d+)", request.text)[1])
+        return "Croup" if request.images and number % 4 == 1 and number < 24 else "Asthma"
+
+    saved_run(root / "out", "medsyn_en_fdx,medsyn_en_fdx_blind", answer, data=root)
+    image = findings(medtasks, root / "out")["medsyn_en_fdx", "image"]
+    assert (image["p_value"], image["p_holm"]) == pytest.approx((2 / 2**6, 5 * 2 / 2**6))
+    assert image["finding"] == "No clear gain from the image"

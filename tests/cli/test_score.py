@@ -1,8 +1,10 @@
 import json
+import shutil
 
 import pytest
 
 from tests.support.harness import SAMPLE, local_gsm8k, run
+from tests.support.saved_runs import KEY, own_data, results_path, saved_run
 from tests.support.shared import NER_SETS, asclepius_rows, jmedbench_rows, shared, write_jsonl
 
 
@@ -121,3 +123,38 @@ def test_lost_samples_are_an_error(server, medtasks, tmp_path):
     assert "has 1 replies where the run had 2" in failure(medtasks("score", tmp_path))
     samples.unlink()
     assert "--log_samples" in failure(medtasks("score", tmp_path))
+
+
+def test_saved_predictions_reach_tables_and_cards(score, medtasks, tmp_path):
+    data = own_data(tmp_path / "data")
+    rows = [{"id": number, "reply": "b"} for number in [*range(1, 10), 2710]]
+    flags = ("-o", tmp_path / "out", "--name", "org/model", "--json")
+    _, output, errors = score("asclepius", rows, *flags, data=data)
+    assert "results_file" in output, errors
+    card, *_ = json.loads(medtasks("summary", tmp_path / "out", "--json")[1])["scorecard"]
+    assert (card["task"], card["value"], card["items"]) == ("asclepius", 1 / 8, 8)
+    readme = tmp_path / "README.md"
+    assert medtasks("card", tmp_path / "out", "--readme", readme, "--metric", "acc")[0] == 0
+    assert "acc (replies made elsewhere" in readme.read_text()
+    assert "name: org/model" in readme.read_text()
+    for command in (("report", "-o", tmp_path / "page.html"), ("export", "-o", tmp_path / "files")):
+        assert medtasks(*command, tmp_path / "out", "--data-dir", data)[0] == 0
+
+
+def test_a_predict_only_run_and_a_later_judges_grades_are_saved_once(medtasks, judge, tmp_path):
+    data = own_data(tmp_path / "data")
+    saved_run(tmp_path / "out", "asclepius", "b", data=data, predict_only=True)
+    judge.answer = lambda request: "1"
+    flags = ("--judge", "--data-dir", data, "-o", tmp_path / "out")
+    assert medtasks("score", tmp_path / "out", *flags)[0] == 0
+    assert len(list(tmp_path.glob("out/*"))) == 1
+    assert KEY not in results_path(tmp_path / "out").read_text()
+
+    judge.requests.clear()
+    shutil.rmtree(tmp_path / "verdicts")
+    _, output, _ = medtasks("compare", tmp_path / "out", "--metric", "acc_judged", "--json")
+    assert json.loads(output)["rows"][0]["scores"]["org/model"]["value"] == 1
+    card = medtasks("card", tmp_path / "out", "--readme", tmp_path / "card.md", "--dry-run")[1]
+    assert "acc_judged (0-shot, chat" in card
+    assert "judge the-judge" in card
+    assert not judge.requests

@@ -4,8 +4,11 @@ import json
 
 import pytest
 
+from medtasks.analysis.summary import summarise
+from medtasks.runs.models import open_model
 from tests.support.harness import run
-from tests.support.shared import asclepius_rows, jmedbench_root, shared
+from tests.support.saved_runs import edited_copy
+from tests.support.shared import asclepius_rows, jmedbench_root, shared, write_jsonl
 
 
 def tables(medtasks, path):
@@ -92,9 +95,11 @@ def test_a_folders_runs_are_joined_only_where_they_are_alike(classification, med
     assert "its model differs" in errors
 
 
-def test_asclepius_by_specialty_and_capacity(server, medtasks, tmp_path):
-    server.answer = lambda request: "Severe"
-    run("asclepius_blind", data=shared(), output=tmp_path, **server.chat(num_concurrent=8))
+def test_asclepius_by_specialty_and_capacity(medtasks, tmp_path):
+    rows = [{"id": row["question_id"], "reply": "Severe"} for row in asclepius_rows()]
+    replies = write_jsonl(tmp_path / "replies.jsonl", rows)
+    flags = ("--predictions", replies, "--data-dir", shared(), "-o", tmp_path)
+    medtasks("score", "--task", "asclepius_blind", *flags)
     found = tables(medtasks, tmp_path)
     specialties = found["asclepius_blind by specialty"]
     capacities = found["asclepius_blind by capacity"]
@@ -149,3 +154,44 @@ def test_a_run_without_scores_says_so(medtasks, tmp_path):
     status, _, errors = medtasks("summary", tmp_path)
     assert status == 2
     assert "--predict_only" in errors
+
+
+def test_it_opens_with_a_line_for_each_name_that_was_asked_for(medtasks, two_runs):
+    lines = medtasks("summary", two_runs.first)[1].splitlines()
+    assert lines[0] == "Scorecard of org/first, 0-shot, chat"
+    rows = {line.split()[0]: line for line in lines[4 : lines.index("", 4) - 1]}
+    assert sorted(rows) == [
+        *("asclepius", "asclepius_report", "asclepius_yesno_blind"),
+        *("jmedbench_ejmmt_en_ja", "jmedbench_nrner", "mediconfusion"),
+    ]
+    # One of its two answers is right; guessing, and always saying the same, do as well.
+    assert rows["asclepius_yesno_blind"].split()[1:] == [
+        *("acc", "0.5000", "0.0000", "to", "1.0000", "0.5000", "0.5000", "2", "custom", "data")
+    ]
+
+
+def test_a_group_without_a_score_gives_a_line_for_each_member(medtasks, tmp_path):
+    run("jmedbench", model="dummy", output=tmp_path)
+    card = json.loads(medtasks("summary", tmp_path, "--json")[1])["scorecard"]
+    assert sorted(row["task"] for row in card) == [
+        f"jmedbench_{kind}" for kind in ("dc", "mcqa", "mt", "ner", "sts")
+    ]
+
+
+@pytest.mark.parametrize(("has_samples", "expected"), [(True, 1), (False, None)])
+def test_a_run_that_lacks_a_later_metric_opens(two_runs, tmp_path, has_samples, expected):
+    def change(document):
+        del document["results"]["jmedbench_nrner"]["recall,none"]
+
+    folder = edited_copy(two_runs.first, tmp_path / "run", change)
+    if not has_samples:
+        next(folder.rglob("samples_jmedbench_nrner*")).unlink()
+    model = open_model(folder)
+    values = model.named("jmedbench_nrner")[0].parts[0].values
+    assert (values["f1"], values["recall"]) == (1, expected)
+    assert any("jmedbench_ner, f1," in table.title for table in summarise(model))
+
+
+def test_what_this_version_has_scored_is_not_scored_again(two_runs, monkeypatch):
+    monkeypatch.setattr("medtasks.task_spec.TaskSpec.score", None)
+    assert all(len(task.answers) == task.items for task in open_model(two_runs.first).tasks)

@@ -21,11 +21,14 @@ NER_SETS = (
 )
 
 
+def stop_for_lack_of(what):
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
+
+
 def shared(name=""):
     path = SHARED_DATA / name
     if not path.exists():
-        stop = pytest.fail if os.environ.get("CI") else pytest.skip
-        stop(f"needs the real data at ../shared/data/{name}")
+        stop_for_lack_of(f"the real data at ../shared/data/{name}")
     return path
 
 

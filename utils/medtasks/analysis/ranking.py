@@ -5,12 +5,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
+
 from medtasks.analysis.comparability import Mismatches, chosen_metrics
 from medtasks.analysis.compare import Comparison
 from medtasks.analysis.measures import Measure, has_samples, score_interval
 from medtasks.errors import first_few
-from medtasks.metrics.resampling import LEVEL, holm, swap_p_values
-from medtasks.runs.labels import series_of
+from medtasks.metrics.resampling import LEVEL, Array, Scorer, holm, swap_p_values
 from medtasks.runs.model_runs import Cost, ModelRuns
 from medtasks.runs.results import Result
 
@@ -181,19 +182,25 @@ def _comparable(
     return {label: measures[label] for label in (leader, *agreeing) if label in measures}
 
 
+def clear_leads(sides: Sequence[Array], score: Scorer) -> set[tuple[int, int]]:
+    """A side, and one that it clearly outscores, with Holm's correction over every two."""
+    tests = swap_p_values(sides, score)
+    values = score(np.array([side.sum(axis=0) for side in sides]))
+    return {
+        (one, two) if values[one] > values[two] else (two, one)
+        for (one, two), p_holm in zip(tests, holm(list(tests.values())), strict=True)
+        if p_holm < LEVEL
+    }
+
+
 def _leads(measures: Mapping[str, Measure], higher_is_better: bool) -> Leads:
-    """With Holm's correction over every two of these models."""
     if not measures:
         return frozenset()
     labels, first = list(measures), next(iter(measures.values()))
-    tests = swap_p_values([each.sums_by_units_of(first) for each in measures.values()], first.score)
-    values = [measure.value() or 0 for measure in measures.values()]
+    leads = clear_leads([each.sums_by_units_of(first) for each in measures.values()], first.score)
     return frozenset(
-        (labels[one], labels[two])
-        if (values[one] > values[two]) == higher_is_better
-        else (labels[two], labels[one])
-        for (one, two), p_holm in zip(tests, holm(list(tests.values())), strict=True)
-        if p_holm < LEVEL
+        (labels[high], labels[low]) if higher_is_better else (labels[low], labels[high])
+        for high, low in leads
     )
 
 
@@ -210,7 +217,7 @@ def _curves(models: Sequence[ModelRuns]) -> list[dict[str, int]]:
     by_series: dict[str, dict[str, int]] = defaultdict(dict)
     for model in sorted(models, key=lambda each: each.step or 0):
         if model.step is not None:
-            by_series[series_of(model)][model.label] = model.step
+            by_series[model.series][model.label] = model.step
     return [steps for steps in by_series.values() if len(set(steps.values())) == len(steps) > 1]
 
 

@@ -29,15 +29,10 @@ def give_labels(models: Sequence[ModelRuns], given: Mapping[ModelRuns, str]) -> 
 
 def in_order(models: Sequence[ModelRuns]) -> list[ModelRuns]:
     """Checkpoints by their series and step, after the other models."""
-    series = list(dict.fromkeys(map(series_of, models)))
+    series = list(dict.fromkeys(model.series for model in models))
     return sorted(
-        models, key=lambda m: (-1, 0) if m.step is None else (series.index(series_of(m)), m.step)
+        models, key=lambda m: (-1, 0) if m.step is None else (series.index(m.series), m.step)
     )
-
-
-def series_of(model: ModelRuns) -> str:
-    """The same for the checkpoints of one training run: the name without the step."""
-    return re.sub(rf"(?<!\d)0*{model.step}(?!\d)(?=\D*$)", "N", model.full_name)
 
 
 def _namesakes(models: Sequence[ModelRuns]) -> Iterator[list[ModelRuns]]:

@@ -88,6 +88,11 @@ class ModelRuns:
         return next((int(steps[-1]) for steps in found if steps), None)
 
     @property
+    def series(self) -> str:
+        """The same for the checkpoints of one training run: the name without the step."""
+        return _STEP.sub("", self.full_name if _STEP.search(self.full_name) else self.label)
+
+    @property
     def cost(self) -> Cost:
         used = [task.record.get("usage") or {} for task in self.tasks]
         counts = [_total(usage.get(name) for usage in used) for name in Cost._fields[:3]]

@@ -1,0 +1,196 @@
+"""`compare` of any number of models."""
+
+import csv
+import io
+import shutil
+import subprocess
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from markdown_it import MarkdownIt
+
+from medtasks.analysis.ranking import clear_leads
+from medtasks.metrics.estimates import AGGREGATIONS
+from tests.support.saved_runs import edited_copy, strict_json
+from tests.support.shared import stop_for_lack_of
+from tests.support.simulated import questions, simulated_run, with_accuracy
+
+LARGE, SMALL = "jmedbench_medqa_jp_gen", "jmedbench_jmmlu_medical_gen"
+# The order of the names is no help.
+ACCURACIES = {f"m{5 * n % 12}": 0.06 + 0.08 * n for n in range(12)}
+
+
+@pytest.fixture(scope="module")
+def twelve(tmp_path_factory):
+    """Each solves the questions that the one before it does, and 16 more."""
+    root = tmp_path_factory.mktemp("twelve")
+    data = questions(root / "data", {"medqa_jp": 200, "jmmlu_medical": 20})
+    for name, accuracy in ACCURACIES.items():
+        right = [n < round(200 * accuracy) for n in range(200)]
+        simulated_run(root / "runs", data, name, LARGE, right)
+    for name in ("m0", "m5"):
+        simulated_run(root / "runs", data, name, SMALL, with_accuracy(0.5, 20, name))
+    return SimpleNamespace(runs=root / "runs", data=data)
+
+
+@pytest.fixture
+def ranked(medtasks):
+    def document(*arguments):
+        status, output, errors = medtasks("compare", *arguments, "--json")
+        assert status == 0, errors
+        return strict_json(output)
+
+    return document
+
+
+def scores(document, task):
+    return next(row["scores"] for row in document["rows"] if row["task"] == task)
+
+
+def labels(document):
+    return [model["label"] for model in document["models"]]
+
+
+def test_twelve_models_of_known_order_are_ranked_rightly(twelve, ranked):
+    document = ranked(twelve.runs)
+    best_first = list(ACCURACIES)[::-1]
+    found = scores(document, LARGE)
+    assert [found[name]["rank"] for name in best_first] == list(range(1, 13))
+    assert {name: found[name]["value"] for name in found} == pytest.approx(ACCURACIES)
+    # 92 of 200: 1.97 standard errors of 0.035 to each side.
+    assert (found["m1"]["low"], found["m1"]["high"]) == pytest.approx((0.39, 0.53), abs=0.011)
+    assert {name: each["rank"] for name, each in scores(document, SMALL).items()} == {
+        "m0": 1,
+        "m5": 1,
+    }
+
+
+def test_equal_models_are_told_apart_no_more_often_than_the_level():
+    """Six models, on 40 images of 3 questions that a model tends to get right together."""
+    generator, mean = np.random.default_rng(0), AGGREGATIONS["mean"]
+    alarms = 0
+    for _ in range(300):
+        right = generator.binomial(3, generator.beta(1, 1, (6, 40)))
+        sides = [np.column_stack([own, np.full(40, 3.0)]) for own in right]
+        alarms += bool(clear_leads(sides, mean.score))
+    assert alarms / 300 <= 0.05
+    sides[0][:, 0] = 3
+    assert clear_leads(sides, mean.score) >= {(0, other) for other in range(1, 6)}
+
+
+def test_every_format_leaves_a_lacking_task_empty(twelve, medtasks):
+    runs = [twelve.runs / name for name in ("m0", "m5", "m7")]
+
+    def printed(form):
+        return medtasks("compare", *runs, "--format", form)[1]
+
+    rows = {(r["task"], r["model"]): r for r in csv.DictReader(io.StringIO(printed("csv")))}
+    assert (rows[SMALL, "m7"]["value"], rows[LARGE, "m7"]["value"]) == ("", "0.94")
+    (line,) = [line for line in printed("markdown").splitlines() if line.startswith("| m7")]
+    cells = [cell.strip() for cell in line.split("|")[2:-1]]
+    assert [cell[:8] for cell in sorted(cells)] == ["", "#1 94.00"]
+    assert "#3 6.00" in printed("text")
+
+
+def test_the_verdict_comes_first(twelve, medtasks):
+    def verdict(*names):
+        return medtasks("compare", *(twelve.runs / name for name in names))[1].splitlines()[0]
+
+    assert verdict("m7", "m2", "m9") == f"{LARGE}: m7 is clearly ahead of all 2 others."
+    assert verdict("m0", "m5").startswith("m5 is the only model ranked first on all 2 tasks.")
+    assert verdict("m7", "m7", "m2").endswith("cannot be told apart from m7 (run 2).")
+    assert verdict("m7").startswith("No task has two models")
+
+
+def test_two_models_keep_their_keys_and_ranks_follow_the_paired_test(twelve, ranked):
+    document = ranked(f"old={twelve.runs / 'm0'}", f"new={twelve.runs / 'm5'}")
+    assert (document["a"], document["b"]) == ("old", "new")
+    assert {row["task"]: row["better"] for row in document["comparisons"]} == {
+        LARGE: "B",
+        SMALL: None,
+    }
+    assert [each["rank"] for each in scores(document, LARGE).values()] == [2, 1]
+
+
+def test_a_run_on_other_items_is_shown_but_not_ranked(twelve, ranked, tmp_path):
+    pilot = simulated_run(tmp_path, twelve.data, "pilot", LARGE, [True] * 12)
+    document = ranked(pilot, twelve.runs / "m7", twelve.runs / "m2")
+    found = scores(document, LARGE)
+    assert {name: each["rank"] for name, each in found.items()} == {"pilot": None, "m7": 1, "m2": 2}
+    assert found["pilot"]["marks"] == ["partial"]
+    assert document["warnings"] == [f"{LARGE}: not ranked, as the items differ: pilot."]
+
+
+def test_another_judge_is_refused_among_many_too(twelve, medtasks, tmp_path):
+    def change(document):
+        document["configs"][LARGE]["metadata"]["medtasks"]["judge"] = "other"
+
+    edited = edited_copy(twelve.runs / "m9", tmp_path / "m9", change)
+    runs = twelve.runs / "m7", twelve.runs / "m2", edited
+    status, _, errors = medtasks("compare", *runs)
+    assert status == 2
+    assert "the judge differs (None and other) between m7 and m9" in errors
+    assert medtasks("compare", *runs, "--force")[0] == 0
+
+
+def test_checkpoints_sort_by_step_and_get_the_shortest_labels(twelve, ranked, medtasks, tmp_path):
+    for trial, step in (("a", 1000), ("a", 200), ("a", 30), ("b", 200)):
+        name = f"/home/someone/sweep/{trial}/out/checkpoint-{step}"
+        simulated_run(tmp_path, twelve.data, name, SMALL, [n < step // 100 for n in range(20)])
+    document = ranked(tmp_path)
+    assert labels(document) == [
+        *("checkpoint-30", "a/checkpoint-200", "checkpoint-1000", "b/checkpoint-200")
+    ]
+    output = medtasks("compare", tmp_path)[1]
+    assert "Over the steps 30, 200, 1000" in output
+    assert "▁▂█" in output
+    assert "someone" not in output
+
+
+def test_revisions_in_one_folder_are_models_of_their_own(twelve, ranked, tmp_path):
+    for step in (500, 90, 7):
+        copy = edited_copy(
+            twelve.runs / "m7",
+            tmp_path / str(step),
+            lambda document, step=step: document["config"]["model_args"].update(
+                revision=f"step{step}"
+            ),
+        )
+        (tmp_path / "all").mkdir(exist_ok=True)
+        for file in copy.iterdir():
+            shutil.copy(file, tmp_path / "all" / f"{file.stem}{step}{file.suffix}")
+    assert labels(ranked(tmp_path / "all")) == [f"m7 (revision=step{n})" for n in (7, 90, 500)]
+
+
+def test_one_label_for_two_runs_is_refused(twelve, medtasks):
+    status, _, errors = medtasks("compare", f"x={twelve.runs / 'm7'}", f"x={twelve.runs / 'm2'}")
+    assert (status, "Two runs have the label 'x'" in errors) == (2, True)
+
+
+HOSTILE = r"[a_b] 50% & $x^2$ #1 {~} \input{nowhere} <b>|*i* --"
+
+
+def test_a_label_stays_text_in_markdown_and_csv(twelve, medtasks):
+    runs = f"{HOSTILE}={twelve.runs / 'm7'}", f"+1={twelve.runs / 'm2'}"
+    markdown = medtasks("compare", *runs, "--format", "markdown")[1]
+    tokens = MarkdownIt().enable("table").parse(markdown)
+    assert HOSTILE in ["".join(c.content for c in token.children or ()) for token in tokens]
+    assert ",'+1," in medtasks("compare", *runs, "--format", "csv")[1]
+
+
+def test_the_latex_compiles(twelve, two_runs, medtasks, tmp_path):
+    if not shutil.which("pdflatex"):
+        stop_for_lack_of("pdflatex")
+    runs = f"{HOSTILE}={twelve.runs / 'm7'}", twelve.runs / "m2"
+    commands = ("compare", *runs), ("compare", two_runs.first, two_runs.second)
+    tables = [medtasks(*each, "--format", "latex")[1] for each in commands]
+    tables.append(medtasks("summary", two_runs.first, "--format", "latex")[1])
+    assert all(r"\begin{tabular}" in each for each in tables)
+    body = "\n".join(tables)
+    (tmp_path / "paper.tex").write_text(
+        rf"\documentclass{{article}}\begin{{document}}{body}\end{{document}}", encoding="utf-8"
+    )
+    command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "paper.tex"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout[-1500:]
