@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tabulate import tabulate
 
-from . import api, local_models, long_replies, scoring, start
+from . import after_run, api, local_models, long_replies, scoring, start
 from .measure import Ratio
 
 BENCHMARKS: dict[str, Callable[[Path], Iterable[Ratio]]] = {
@@ -20,6 +20,8 @@ BENCHMARKS: dict[str, Callable[[Path], Iterable[Ratio]]] = {
     "memory": api.memory,
     "growth": api.growth,
     "scoring": scoring.with_standard_errors,
+    "commands": after_run.against_release,
+    "models": after_run.many_models,
     "replies": long_replies.growth,
 }
 

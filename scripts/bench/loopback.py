@@ -3,7 +3,7 @@
 import multiprocessing
 import socket
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,17 +12,18 @@ import requests
 from aiohttp import web
 
 CONCURRENT = 16
-_REPLY = b'{"choices": [{"index": 0, "message": {"content": "The answer is A."}}]}'
+
+Answer = Callable[[bytes], str]  # from a request's body
 
 
 @dataclass(frozen=True)
 class Loopback:
     url: str
 
-    def flags(self, tasks: str, output: Path) -> list[object]:
+    def flags(self, tasks: str, output: Path, model: str = "loopback") -> list[object]:
         return [
             *("--tasks", tasks, "--model", "local-chat-completions", "--apply_chat_template"),
-            *("--model_args", f"model=loopback,base_url={self.url},num_concurrent={CONCURRENT}"),
+            *("--model_args", f"model={model},base_url={self.url},num_concurrent={CONCURRENT}"),
             *("--output_path", output, "--log_samples"),
         ]
 
@@ -31,10 +32,14 @@ class Loopback:
         return list(requests.get(self.url, timeout=60).json())
 
 
+def _always_a(_body: bytes) -> str:
+    return "The answer is A."
+
+
 @contextmanager
-def loopback(keep_bodies_in: Path | None = None) -> Iterator[Loopback]:
+def loopback(keep_bodies_in: Path | None = None, answer: Answer = _always_a) -> Iterator[Loopback]:
     with socket.create_server(("127.0.0.1", 0)) as listening:
-        process = multiprocessing.Process(target=_serve, args=(listening, keep_bodies_in))
+        process = multiprocessing.Process(target=_serve, args=(listening, keep_bodies_in, answer))
         process.start()
         try:
             yield Loopback(f"http://127.0.0.1:{listening.getsockname()[1]}/")
@@ -42,7 +47,7 @@ def loopback(keep_bodies_in: Path | None = None) -> Iterator[Loopback]:
             process.kill()
 
 
-def _serve(listening: socket.socket, keep_bodies_in: Path | None) -> None:
+def _serve(listening: socket.socket, keep_bodies_in: Path | None, reply: Answer) -> None:
     arrivals: list[float] = []
 
     async def answer(request: web.Request) -> web.Response:
@@ -50,7 +55,7 @@ def _serve(listening: socket.socket, keep_bodies_in: Path | None) -> None:
         number, body = len(arrivals), await request.read()
         if keep_bodies_in:
             (keep_bodies_in / str(number)).write_bytes(body)
-        return web.Response(body=_REPLY, content_type="application/json")
+        return web.json_response({"choices": [{"index": 0, "message": {"content": reply(body)}}]})
 
     async def report(_request: web.Request) -> web.Response:
         response = web.json_response(arrivals)
