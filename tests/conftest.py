@@ -1,15 +1,12 @@
 import os
-import pickle
 import shutil
-from functools import cache
-from unittest.mock import patch
 
 import pytest
 from hypothesis import settings
-from lm_eval.tasks._index import TaskIndex
 
-from medtasks import sample_path, tasks_path
+from medtasks import sample_path
 from medtasks.cli.main import main
+from medtasks.harness.bridge.command import sharing_the_index
 from tests.support.server import JudgeServer, Server
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -37,14 +34,7 @@ def no_environment_report(monkeypatch):
 @pytest.fixture(scope="session", autouse=True)
 def pack_is_indexed_once():
     """Reading its YAML files again would take most of the time of each run."""
-    stock = TaskIndex.build
-    pickled = cache(lambda: pickle.dumps(stock([tasks_path()])))
-
-    def build(paths, **options):
-        is_the_pack = list(paths) == [tasks_path()] and not options
-        return pickle.loads(pickled()) if is_the_pack else stock(paths, **options)
-
-    with patch.object(TaskIndex, "build", staticmethod(build)):
+    with sharing_the_index():
         yield
 
 

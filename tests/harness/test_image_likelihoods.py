@@ -12,8 +12,8 @@ from medtasks import MedtasksError
 from medtasks.benchmark import IMAGE_PLACE
 from medtasks.data.images import ImageFile
 from medtasks.harness.bridge.backends import backend_for
-from medtasks.harness.bridge.backends.continuations import Continuation, Rule
 from medtasks.harness.bridge.backends.vllm_vision import VllmVisionBackend
+from medtasks.harness.continuations import Continuation, Rule
 from medtasks.settings import Settings
 from tests.support.harness import SAMPLE, run
 from tests.support.plain_pass import Plain

@@ -4,17 +4,19 @@ import hashlib
 import importlib.machinery
 import importlib.util
 import math
+import re
 import sys
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, StrictUndefined, Template
+from jinja2 import StrictUndefined, Template, TemplateError
+from jinja2.sandbox import ImmutableSandboxedEnvironment
 
-from medtasks.benchmark import Hooks, ItemScores, Judging, Prompt, Response
+from medtasks.benchmark import IMAGE_PLACE, Hooks, ItemScores, Judging, Prompt, Response
 from medtasks.choices import Choosing
 from medtasks.completion import details_of
 from medtasks.data.folder import DataFolder
@@ -52,6 +54,9 @@ class TaskSpec:
     hooks: Hooks = field(repr=False)
     template: str = field(default="", repr=False)  # its `doc_to_text`
     is_rotated: bool = False
+    description: str = field(default="", repr=False)  # a template too
+    based_on: str = ""  # for a task that a user has named: the benchmark's task that it varies
+    changed: Mapping[str, Any] = field(default_factory=dict)  # the YAML keys that a user changed
 
     @property
     def benchmark(self) -> str:
@@ -91,13 +96,46 @@ class TaskSpec:
     def prompts(self, item: Item, wording: Wording) -> list[Prompt]:
         return (self.rotation or self.hooks).prompts(item, wording)
 
-    def render(self, item: Item, prompt: Prompt) -> str:
-        return self._compiled.render({**item, **prompt.fields})
+    @property
+    def has_changed_prompt(self) -> bool:
+        return "doc_to_text" in self.changed or "description" in self.changed
 
-    @cached_property
-    def _compiled(self) -> Template:
-        environment = Environment(undefined=StrictUndefined, keep_trailing_newline=True)
-        return environment.from_string(self.template)
+    def varied(self, name: str, changed: Mapping[str, Any]) -> "TaskSpec":
+        """This task as a user has named and changed it."""
+        return replace(
+            self,
+            name=name,
+            based_on="" if name == self.name else self.name,
+            changed=changed,
+            template=str(changed.get("doc_to_text", self.template)),
+            description=str(changed.get("description", self.description)),
+        )
+
+    def render(self, item: Item, prompt: Prompt) -> str:
+        text = self._filled("doc_to_text", self.template, item, prompt)
+        places = text.count(IMAGE_PLACE)
+        if self.has_changed_prompt and prompt.images and places != len(prompt.images):
+            holders = [name for name, value in prompt.fields.items() if IMAGE_PLACE in str(value)]
+            raise MedtasksError(
+                f"{self.name} cannot take this `doc_to_text`. It places {places} of item "
+                f"{item['id']}'s {len(prompt.images)} images. Use {first_few(holders)} once."
+            )
+        return text
+
+    def describe(self, item: Item, prompt: Prompt) -> str:
+        return self.description and self._filled("description", self.description, item, prompt)
+
+    def _filled(self, key: str, template: str, item: Item, prompt: Prompt) -> str:
+        values = {**item, **prompt.fields}
+        if template in values:  # to the harness, a field's bare name stands for the field
+            return str(values[template])
+        try:
+            return _compiled(template).render(values)
+        except TemplateError as error:
+            raise MedtasksError(
+                f"{self.name} cannot take this `{key}`: {error}. "
+                f"Item {item['id']} has the fields {', '.join(values)}."
+            ) from None
 
     def choices(self, item: Item, prompt: int) -> list[str]:
         """The texts to score after the item's prompt of that number."""
@@ -125,10 +163,9 @@ class TaskSpec:
         replies = [response] if isinstance(response, str) else response
         filtered = sum(details_of(reply).rejected == "filtered" for reply in replies)
         if filtered and "refusal_rate" in scores:
-            return {
-                **scores,
-                "refusal_rate": _plus(scores["refusal_rate"], filtered / len(replies)),
-            }
+            unit, rate = _unit_and_value(scores["refusal_rate"])
+            rate += filtered / len(replies)
+            return {**scores, "refusal_rate": (*unit, rate) if unit else rate}
         return scores
 
     def invalid_replies(
@@ -136,9 +173,13 @@ class TaskSpec:
     ) -> list[tuple[str, str]]:
         """The item's id and a reply to quote, if none of its replies could be read."""
         reply = response if isinstance(response, str) else response[0]
-        if invalid_share(scores) < 1 or self.hooks.source().credentialed:
+        if invalid_share(scores) < 1 or not self._may_quote(item):
             return []
         return [(str(item["id"]), str(reply))]
+
+    def _may_quote(self, item: Item) -> bool:
+        said = (item, self.hooks.data_record([item]))
+        return not (self.hooks.source().credentialed or any(s.get("confidential") for s in said))
 
     def _score(self, item: Item, response: Response) -> ItemScores:
         if isinstance(response, str) and not self.rotation:
@@ -173,7 +214,7 @@ class TaskSpec:
             folder=folder,
             version=config["metadata"]["version"],
             has_images=config.get("doc_to_image") is not None,
-            uses_likelihoods=config["output_type"] == "multiple_choice",
+            uses_likelihoods=config.get("output_type") == "multiple_choice",
             generated_twins=config.get("generated_twins", ()),
             options=options,
             metrics=_metrics(config["metric_list"]),
@@ -181,18 +222,32 @@ class TaskSpec:
             hooks=import_from(folder, "hooks").hooks_for(config["dataset_name"], **options),
             template=config["doc_to_text"],
             is_rotated=config.get("rotated", False),
+            description=config.get("description") or "",
         )
 
 
-def _plus(value: float | Sequence[Any], share: float) -> float | Sequence[Any]:
-    """A metric over pairs has the item's unit before its value."""
-    return (*value[:-1], value[-1] + share) if isinstance(value, Sequence) else value + share
+@cache
+def _compiled(template: str) -> Template:
+    """In a sandbox, as it may come from a results file that somebody has shared."""
+    environment = ImmutableSandboxedEnvironment(
+        undefined=StrictUndefined, keep_trailing_newline=True
+    )
+    environment.filters["regex_replace"] = _regex_replace  # the harness's one addition
+    return environment.from_string(template)
+
+
+def _regex_replace(text: str, pattern: str, repl: str, count: int = 0) -> str:
+    return re.sub(pattern, repl, text, count=count)
+
+
+def _unit_and_value(score: float | Sequence[Any]) -> tuple[Sequence[Any], float]:
+    """A metric over pairs has the pair's id before its value."""
+    return (score[:-1], float(score[-1])) if isinstance(score, Sequence) else ((), float(score))
 
 
 def invalid_share(scores: ItemScores) -> float:
-    """Of one item's replies. In a pair, the value stands after the pair's id."""
-    value = scores.get("invalid_rate", 0.0)
-    return float(value[-1] if isinstance(value, Sequence) else value)
+    """Of one item's replies."""
+    return _unit_and_value(scores.get("invalid_rate", 0.0))[1]
 
 
 def _metrics(entries: Iterable[Mapping[str, Any]]) -> dict[str, Metric]:

@@ -1,14 +1,28 @@
-"""The pack's tasks, groups and tags, read from its YAML as the harness reads them."""
+"""The one index of tasks, groups and tags. It does not import the harness."""
 
-from collections.abc import Mapping, Set
+import re
+from collections.abc import Callable, Iterator, Mapping, Set
+from copy import copy
 from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import Path
+from typing import Any
 
-from lm_eval.tasks._yaml_loader import load_yaml
+from pydantic import BaseModel, ValidationError
 
 from medtasks.errors import MedtasksError
+from medtasks.harness.task_files import (
+    INCLUDE_PATH,
+    Config,
+    benchmarks_in,
+    configs_in,
+    users_folders,
+)
 from medtasks.paths import tasks_path
 from medtasks.task_spec import TaskSpec
+
+SAVED_GROUPS = "medtasks_groups"  # in a results file: the groups that are not the pack's
+USABLE_NAME = re.compile(r"\w[^/\\]*")  # files are named after tasks and groups
 
 
 @dataclass(frozen=True)
@@ -17,28 +31,69 @@ class GroupSpec:
     members: tuple[str, ...]
     weighted_by_size: Mapping[str, bool]  # by aggregated metric
 
+    @classmethod
+    def from_config(cls, config: Config) -> "GroupSpec":
+        aggregates = config.get("aggregate_metric_list") or []
+        return cls(
+            config["group"],
+            tuple(map(_name_of, config.get("task") or ())),
+            {
+                entry["metric"]: entry.get("weight_by_size", True)
+                for entry in ([aggregates] if isinstance(aggregates, dict) else aggregates)
+            },
+        )
+
+
+class _Departure(BaseModel):
+    """What a task's record says where the task is not the pack's as it stands."""
+
+    benchmark: str | None = None
+    based_on: str | None = None
+    changed: dict[str, Any] = {}
+
+
+class _SavedGroups(BaseModel):
+    groups: list[GroupSpec]
+
+
+class _Specs(Mapping[str, TaskSpec]):
+    """Each is built when it is first asked for, as that imports its benchmark's code."""
+
+    def __init__(self, builders: Mapping[str, Callable[[], TaskSpec]]) -> None:
+        self.builders = builders
+
+    def __getitem__(self, name: str) -> TaskSpec:
+        return self.builders[name]()
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.builders
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.builders)
+
+    def __len__(self) -> int:
+        return len(self.builders)
+
 
 class Catalogue:
     def __init__(self, folder: Path | None = None, *, only: str = "*") -> None:
-        """`only` names one benchmark."""
-        folder = folder or tasks_path()
-        self.tasks: dict[str, TaskSpec] = {}
-        self.groups: dict[str, GroupSpec] = {}
+        """Without a folder: the pack and MEDTASKS_INCLUDE_PATH. `only` names one benchmark."""
+        builders: dict[str, Callable[[], TaskSpec]] = {}
+        groups = []
         self.tags: dict[str, list[str]] = {}  # a tag stands for its tasks, and has no result
-        for path in sorted(folder.glob(f"{only}/**/*.yaml")):
-            config = load_yaml(path, resolve_func=False)
-            if "group" in config:
-                aggregates = config.get("aggregate_metric_list", [])
-                self.groups[config["group"]] = GroupSpec(
-                    config["group"],
-                    tuple(config["task"]),
-                    {entry["metric"]: entry["weight_by_size"] for entry in aggregates},
-                )
-            else:
-                self.tasks[config["task"]] = TaskSpec.from_config(config, folder)
-                tags = config.get("tag", [])
-                for tag in [tags] if isinstance(tags, str) else tags:
-                    self.tags.setdefault(tag, []).append(config["task"])
+        for benchmark in _benchmarks([folder] if folder else [tasks_path(), *users_folders()]):
+            for config in configs_in(benchmark).values() if benchmark.match(only) else ():
+                if "group" in config:
+                    groups.append(GroupSpec.from_config(config))
+                elif is_task_of(config, benchmark) and config["task"] not in builders:
+                    build = partial(TaskSpec.from_config, config, benchmark.parent)
+                    builders[config["task"]] = cache(build)
+                    tags = config.get("tag") or []
+                    for tag in [tags] if isinstance(tags, str) else tags:
+                        self.tags.setdefault(tag, []).append(config["task"])
+        self.tasks = _Specs(builders)
+        self.groups: dict[str, GroupSpec] = {}
+        self._add_groups(groups)
 
     def __contains__(self, name: str) -> bool:
         return name in self.tasks or name in self.groups or name in self.tags
@@ -67,3 +122,74 @@ class Catalogue:
             return []
         group = self.groups[name]
         return [group, *(inner for member in group.members for inner in self.groups_within(member))]
+
+    def with_run(self, results: Mapping[str, Any]) -> "Catalogue":
+        """A copy that also has the user's own tasks and groups of this results file.
+
+        The file may be anyone's, so it only ever names code that this catalogue already has.
+        """
+        try:
+            departures = {
+                name: _Departure.model_validate(record)
+                for name, config in results.get("configs", {}).items()
+                if (record := (config.get("metadata") or {}).get("medtasks"))
+            }
+            saved = _SavedGroups(groups=results.get(SAVED_GROUPS, [])).groups
+        except ValidationError:
+            raise MedtasksError(
+                "The results file's record of its tasks is damaged. Use it as lm_eval wrote it."
+            ) from None
+        own = {
+            name: cache(self._builder(name, departure))
+            for name, departure in departures.items()
+            if departure != _Departure()
+        }
+        extended = copy(self)
+        extended.tasks = _Specs({**self.tasks.builders, **own})
+        names = {group.name for group in saved}
+        extended.groups = {n: group for n, group in self.groups.items() if n not in names}
+        extended._add_groups(saved)
+        return extended
+
+    def _builder(self, name: str, departure: _Departure) -> Callable[[], TaskSpec]:
+        base = departure.based_on or name
+        if not USABLE_NAME.fullmatch(name):
+            raise MedtasksError(f"{name!r} cannot be a task's name. Use the file as it was saved.")
+        if base not in self.tasks and departure.benchmark:
+            raise MedtasksError(
+                f"This run has {name}, of the benchmark {departure.benchmark}, which is not part "
+                f"of medtasks. If you trust its code, set {INCLUDE_PATH} to the folder that holds "
+                f"{departure.benchmark}/hooks.py, as --include_path was."
+            )
+        if base not in self.tasks:
+            raise MedtasksError(f"{name} is based on {base}, which is unknown. Upgrade medtasks.")
+        return lambda: self.tasks[base].varied(name, departure.changed)
+
+    def _add_groups(self, groups: list[GroupSpec]) -> None:
+        """Not one that holds a task of the harness's: ours alone would give it another score."""
+        waiting = {
+            group.name: group
+            for group in groups
+            if group.members and group.name not in self and USABLE_NAME.fullmatch(group.name)
+        }
+        order = [*self.groups, *waiting]
+        while ready := [n for n, group in waiting.items() if all(m in self for m in group.members)]:
+            self.groups |= {name: waiting.pop(name) for name in ready}
+        self.groups = {name: self.groups[name] for name in order if name in self.groups}
+
+
+def is_task_of(config: Config, benchmark: Path) -> bool:
+    return "class" in config and "task" in config and config.get("dataset_path") == benchmark.name
+
+
+def _benchmarks(folders: list[Path]) -> list[Path]:
+    """Of two with one name, the first."""
+    by_name: dict[str, Path] = {}
+    for folder in folders:
+        for benchmark in benchmarks_in(folder):
+            by_name.setdefault(benchmark.name, benchmark)
+    return list(by_name.values())
+
+
+def _name_of(member: str | Config) -> str:
+    return member if isinstance(member, str) else str(member.get("group") or member.get("task"))

@@ -2,31 +2,31 @@
 
 import argparse
 import re
-import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
-import lm_eval.evaluator
-import lm_eval.tasks
 import lm_eval.utils
 from lm_eval._cli.run import Run
 from lm_eval.config.evaluate_config import EvaluatorConfig
 from lm_eval.tasks import TaskManager
+from lm_eval.tasks._index import TaskIndex
 
 from medtasks.errors import MedtasksError
 from medtasks.harness import preflight
+from medtasks.harness.bridge import command
 from medtasks.harness.bridge.api_failures import discreet_failures
 from medtasks.harness.bridge.backends.api import ApiBackend
+from medtasks.harness.bridge.groups import Groups
 from medtasks.harness.bridge.keeping.journal import Journal
-from medtasks.harness.bridge.keeping.output import results_file
-from medtasks.harness.bridge.patching import replaced, require_supported_harness, required
-from medtasks.harness.task.base import PackTask
+from medtasks.harness.bridge.patching import require_supported_harness
+from medtasks.harness.task_files import is_benchmark, users_folders
 from medtasks.paths import tasks_path
 from medtasks.redaction import DiscreetArguments, without_secrets
 from medtasks.same_model import digest, distinguishing
 
+_OUR_CLASSES = ("_entry.Task", "medtasks.harness.build.Task")
 _DEFAULT_OUTPUT = "results"
 _USAGE = "medtasks run [--data-dir DIR] [--fresh] [--json] [--no-prefix-reuse] <lm_eval's flags>"
 _WHAT_IS_ASKED = (
@@ -54,32 +54,35 @@ def launch(
     config.metadata = {"reuse_prefixes": reuse_prefixes} | config.metadata
     preflight.check_output(config.output_path)
     backend = preflight.backend_without_weights(config.model, config.model_args, config.batch_size)
-    manager, pack_names = _index(config)
+    manager = _index(config)
+    # Other tasks load when they always do, as some shuffle by the seed that the run sets.
+    ours = [each for each in config.tasks if _is_ours(each, manager.task_index)]
     with ExitStack() as changes:
-        tasks = _load_ahead(manager, pack_names, changes)
-        preflight.check_tasks(tasks, backend, config, changes)
+        loaded = command.load_ahead(manager, ours, changes)
+        Groups(loaded["groups"]).check()
+        preflight.check_tasks(loaded["tasks"].values(), backend, config)
         if isinstance(backend, ApiBackend):
             changes.enter_context(discreet_failures(config.model_args))
-            if pack_names == config.tasks:
-                _do_without_torch(changes)
+            if ours == config.tasks:
+                command.do_without_torch(changes)
         journal = _journal(config)
         if fresh:
             journal.discard()
         journal.read()
         with journal.in_use():
-            saved = _execute(arguments, config, manager, changes)
+            saved, has_pack_tasks = command.execute(arguments, config, manager, changes)
     if saved:  # the model behind its name may be another by the next run
         journal.discard()
-    return Finished(saved, bool(tasks) and not config.predict_only)
+    return Finished(saved, has_pack_tasks and not config.predict_only)
 
 
 def _journal(config: Any) -> Journal:
     """Commands that ask the same of the same model share one, however they reach the model."""
     metadata = {n: v for n, v in config.metadata.items() if n not in config.model_args}
     asked = {name: getattr(config, name) for name in _WHAT_IS_ASKED}
-    command = [sorted(map(str, config.tasks)), distinguishing(config.model_args), metadata, asked]
+    parts = [sorted(map(str, config.tasks)), distinguishing(config.model_args), metadata, asked]
     output = Path(config.output_path)
-    return Journal(output.parent if output.suffix == ".json" else output, digest(command))
+    return Journal(output.parent if output.suffix == ".json" else output, digest(parts))
 
 
 def _configured(flags: Sequence[str], data_dir: Path | None) -> tuple[argparse.Namespace, Any]:
@@ -95,9 +98,7 @@ def _configured(flags: Sequence[str], data_dir: Path | None) -> tuple[argparse.N
             arguments.output_path or in_file.get("output_path") or _DEFAULT_OUTPUT
         )
         arguments.model_args = DiscreetArguments(arguments.model_args or {})
-        # With --config the harness prints its settings, and among them the model's key.
-        with replaced(EvaluatorConfig, "__repr__", lambda _self: f"Config: {arguments.config}"):
-            config = EvaluatorConfig.from_cli(arguments)
+        config = command.quiet_config(arguments)
     except (ValueError, TypeError) as error:
         raise MedtasksError(" ".join(str(error).split())) from None
     if not config.tasks:
@@ -112,93 +113,44 @@ def _configured(flags: Sequence[str], data_dir: Path | None) -> tuple[argparse.N
     return arguments, config
 
 
-def _index(config: Any) -> tuple[Any, list[Any]]:
-    """The task manager, and the pack's share of `config.tasks`, whose patterns it expands."""
-    users = [Path(config.include_path).resolve()] if config.include_path else []
-    paths = list(dict.fromkeys([tasks_path(), *users]))
+def _index(config: Any) -> Any:
+    """The harness's task manager. It expands the patterns in `config.tasks`."""
+    given = config.include_path or []
+    users = [Path(each).resolve() for each in (given if isinstance(given, list) else [given])]
+    paths = list(dict.fromkeys([tasks_path(), *users_folders(), *users]))
     asked = [config.tasks] if isinstance(config.tasks, str) else config.tasks
-    manager = TaskManager(
-        include_path=paths,
-        # Indexing the harness's thousands of files takes most of its start.
-        include_defaults=not all(_is_packs(name) for part in asked for name in part.split(",")),
-        metadata=config.metadata,
-    )
+    names = [name for part in asked for name in part.split(",")]
+    with command.sharing_the_index():
+        index = TaskIndex.build(paths)
+        manager = TaskManager(
+            include_path=paths,
+            # Indexing the harness's thousands of files takes most of its start.
+            include_defaults=not all(_is_packs(name) or _is_ours(name, index) for name in names),
+            metadata=config.metadata,
+        )
     try:
-        with replaced(lm_eval.tasks, "TaskManager", lambda **_options: manager):
-            config.process_tasks(config.metadata)
+        command.expand_patterns(config, manager)
     except ValueError as error:
         raise MedtasksError(f"{error}. `medtasks list` shows the pack's names.") from None
-    return manager, [name for name in config.tasks if isinstance(name, str) and _is_packs(name)]
+    return manager
 
 
 def _is_packs(name: str) -> bool:
     """Every name in the pack, and so every pattern of such names, opens with its benchmark's."""
     opening = re.match(r"[a-z0-9]+(?=_|$)", name)
-    is_file = name.endswith(".yaml")
-    return bool(opening and not is_file and (tasks_path() / opening[0] / "hooks.py").is_file())
+    return bool(opening and not name.endswith(".yaml") and is_benchmark(tasks_path() / opening[0]))
 
 
-def _load_ahead(manager: Any, names: Sequence[str], changes: ExitStack) -> list[PackTask]:
-    """Other tasks load when they always do, as some shuffle by the seed that the run sets."""
-    stock = manager.load
-    built, tasks = {}, []
-    for name in names:
-        loaded = stock([name])
-        groups = loaded["groups"]
-        built[name] = [groups[name]] if name in groups else list(loaded["tasks"].values())
-        tasks += [task for task in loaded["tasks"].values() if isinstance(task, PackTask)]
-
-    def load(asked: Sequence[Any]) -> Any:
-        parts = [built.get(each, [each]) if isinstance(each, str) else [each] for each in asked]
-        return stock([each for part in parts for each in part])
-
-    try:
-        load(names)
-    except ValueError as error:
-        raise MedtasksError(f"{error}. Name only one of the two.") from None
-    changes.enter_context(replaced(manager, "load", load))
-    return tasks
-
-
-def _do_without_torch(changes: ExitStack) -> None:
-    """The harness imports torch to seed it and to describe this machine, which runs no model."""
-    stock = required(lm_eval.evaluator, "add_env_info")
-
-    def add_env_info(results: dict[str, Any]) -> None:
-        with (
-            replaced(lm_eval.utils, "is_torch_available", lambda: False),
-            replaced(
-                lm_eval.utils, "is_transformers_available", lambda: "transformers" in sys.modules
-            ),
-        ):
-            stock(results)
-        results["pretty_env_info"] = "N/A (the model ran behind an API)"
-
-    changes.enter_context(replaced(lm_eval.evaluator, "add_env_info", add_env_info))
-    changes.enter_context(replaced(lm_eval.evaluator, "set_torch_seed", lambda _seed: None))
-
-
-def _execute(
-    arguments: argparse.Namespace, config: Any, manager: Any, changes: ExitStack
-) -> Path | None:
-    stock = required(lm_eval.evaluator, "simple_evaluate")
-    trackers = []
-
-    def simple_evaluate(**options: Any) -> Any:
-        results = stock(**options)
-        if results is not None:
-            results["config"] = without_secrets(results["config"])
-            trackers.append(options["evaluation_tracker"])
-        return results
-
-    changes.enter_context(replaced(lm_eval, "simple_evaluate", simple_evaluate))
-    changes.enter_context(replaced(EvaluatorConfig, "from_cli", lambda _arguments: config))
-    changes.enter_context(replaced(EvaluatorConfig, "process_tasks", lambda *_given: manager))
-    arguments.func(arguments)
-    if not trackers:
-        return None
-    if not (path := results_file(trackers[0])).is_file():
-        raise MedtasksError(
-            f"The harness could not save the results in {path.parent}. See its log."
-        )
-    return path
+def _is_ours(asked: Any, index: Mapping[str, Any]) -> bool:
+    """Whether a name, a group's member or a file's contents stands for medtasks' tasks alone."""
+    if isinstance(asked, str):
+        entry = index.get(asked)
+        return entry is not None and _is_ours(entry.cfg or {"task": list(entry.tags)}, index)
+    if kind := asked.get("class"):
+        name = kind if isinstance(kind, str) else f"{kind.__module__}.{kind.__name__}"
+        return name.endswith(_OUR_CLASSES)
+    members = asked.get("task")
+    if isinstance(members, list):
+        return all(_is_ours(member, index) for member in members)
+    entry = index.get(str(members or asked.get("group")))  # a member with overrides
+    return entry is not None and entry.cfg != asked and _is_ours(entry.name, index)

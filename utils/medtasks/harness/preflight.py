@@ -2,18 +2,14 @@
 
 import tempfile
 from collections.abc import Iterable, Mapping
-from contextlib import ExitStack
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 from lm_eval.api.registry import get_model
-from lm_eval.defaults import DEFAULT_OTHER_SEED
 
 from medtasks.errors import MedtasksError
 from medtasks.harness.bridge.backends import backend_for
 from medtasks.harness.bridge.backends.base import Backend
-from medtasks.harness.bridge.patching import replaced
 from medtasks.harness.task.base import PackTask
 from medtasks.settings import Settings
 
@@ -62,7 +58,7 @@ def backend_without_weights(
     return backend
 
 
-def check_tasks(tasks: Iterable[PackTask], backend: Backend, config: Any, kept: ExitStack) -> None:
+def check_tasks(tasks: Iterable[PackTask], backend: Backend, config: Any) -> None:
     """Their test items, images and wording were checked as they loaded."""
     for task in tasks:
         if backend.needs_chat and not config.apply_chat_template:
@@ -75,13 +71,12 @@ def check_tasks(tasks: Iterable[PackTask], backend: Backend, config: Any, kept: 
             place = f"Item {item['id']} of {task.spec.name}"
             if not (config.limit or config.samples):
                 backend.check_image_count(len(item["images"]), place, task.settings.max_images)
-        _draw_demonstrations(task, config, kept)
+        _draw_demonstrations(task, config)
 
 
-def _draw_demonstrations(task: PackTask, config: Any, kept: ExitStack) -> None:
-    """The run gets this same draw, so that a large training file is read once."""
-    shots, most = config.num_fewshot or 0, task.spec.hooks.max_shots
-    seed = config.seed[3] if config.seed else None
-    draw = cache(task.data.demonstrations)
-    draw(shots if most is None else min(shots, most), None if seed == DEFAULT_OTHER_SEED else seed)
-    kept.enter_context(replaced(task.data, "demonstrations", draw))
+def _draw_demonstrations(task: PackTask, config: Any) -> None:
+    """As the run will: --num_fewshot goes over the YAML's, unless that is 0."""
+    own = task.config.num_fewshot
+    shots = (own or 0) if config.num_fewshot is None or own == 0 else config.num_fewshot
+    task.set_fewshot_seed(config.seed[3] if config.seed else None)
+    task.demonstrations(task.shots_under(shots))

@@ -14,7 +14,7 @@ from medtasks.data.images import ImageFile
 from medtasks.harness.bridge.asking import Model
 from medtasks.harness.bridge.backends.base import opens_reasoning
 from medtasks.harness.bridge.backends.budgets import ALLOWANCE
-from medtasks.harness.bridge.ranks import on_first_rank
+from medtasks.harness.ranks import on_first_rank
 from medtasks.log import warn_once
 from medtasks.replies.reasoning import holds_reasoning, is_still_reasoning
 
@@ -50,35 +50,27 @@ class Allowance:
         if not (tokens and self.model_reasons):
             return list(replies)
         self._announce(tokens)
-        final = [
+        known = [
             reply if reply.details.reasoning_allowed or _stands(request, reply) else None
             for request, reply in zip(requests, replies, strict=True)
         ]
-        return self._filled(final, _allowed(requests, tokens), images)
+        allowed = _allowed(requests, tokens)
+        if None in known:
+            known = _either(known, self._model.kept(allowed))
+        return self._model.generate(allowed, images, known)
 
     def _replies(self, requests: list[Instance], images: Images, tokens: int) -> list[Completion]:
         allowed = _allowed(requests, tokens) if tokens else []
-        with_allowance = self._model.kept(allowed)
-        self.model_reasons |= any(map(_shows_reasoning, with_allowance))
+        larger, smaller = self._model.kept(allowed), self._model.kept(requests)
+        self.model_reasons |= any(map(_shows_reasoning, larger))
         if tokens and self.model_reasons:
             self._announce(tokens)
-            kept = [
-                larger if larger is not None else smaller if _stands(request, smaller) else None
-                for request, larger, smaller in zip(
-                    requests, with_allowance, self._model.kept(requests), strict=True
-                )
-            ]
-            return self._filled(kept, allowed, images)
-        replies = self._model.generate(requests, images)
+            pairs = zip(requests, smaller, strict=True)
+            standing = [reply if _stands(request, reply) else None for request, reply in pairs]
+            return self._model.generate(allowed, images, _either(larger, standing))
+        replies = self._model.generate(requests, images, smaller)
         self.model_reasons |= any(map(_shows_reasoning, replies))
         return replies
-
-    def _filled(
-        self, replies: Sequence[Completion | None], requests: list[Instance], images: Images
-    ) -> list[Completion]:
-        missing = [each for each, reply in zip(requests, replies, strict=True) if reply is None]
-        new = iter(self._model.generate(missing, images))
-        return [next(new) if reply is None else reply for reply in replies]
 
     def _announce(self, tokens: int) -> None:
         if self._model.backend.lm.rank == 0:
@@ -94,6 +86,12 @@ def _allowed(requests: Sequence[Instance], tokens: int) -> list[Instance]:
         replace(each, arguments=(each.args[0], each.args[1] | {ALLOWANCE: tokens}, *each.args[2:]))
         for each in requests
     ]
+
+
+def _either(
+    first: Sequence[Completion | None], second: Sequence[Completion | None]
+) -> list[Completion | None]:
+    return [other if one is None else one for one, other in zip(first, second, strict=True)]
 
 
 def _shows_reasoning(reply: Completion | None) -> bool:

@@ -13,9 +13,9 @@ from medtasks.completion import Completion, details_of
 from medtasks.data.images import ImageFile
 from medtasks.errors import ServiceError
 from medtasks.harness.bridge.backends.base import Backend
-from medtasks.harness.bridge.backends.continuations import Likelihood
 from medtasks.harness.bridge.keeping.store import Answer, Store
 from medtasks.harness.bridge.patching import replaced
+from medtasks.harness.continuations import Likelihood
 
 # A filter may stop every item of a small task. This many say that the service will not do.
 _TOO_MANY_FOR_CHANCE = 20
@@ -47,9 +47,13 @@ class Model:
         self._unexplained: dict[str, list[Answer] | None] = {}
 
     def generate(
-        self, requests: list[Instance], images: Mapping[str, ImageFile]
+        self,
+        requests: list[Instance],
+        images: Mapping[str, ImageFile],
+        known: Sequence[Completion | None],
     ) -> list[Completion]:
-        return self._answers(requests, lambda new: self.backend.replies(new, images))
+        """`known` has the replies that need no asking, and None for the rest."""
+        return self._completed(requests, known, lambda new: self.backend.replies(new, images))
 
     def kept(self, requests: list[Instance]) -> list[Any]:
         """None for each that would have to be asked."""
@@ -63,16 +67,21 @@ class Model:
         # The stock back ends refuse it, but the pack's prompts have their reasoning closed.
         thinks = getattr(self.backend.lm, "enable_thinking", None)
         with replaced(self.backend.lm, "enable_thinking", False) if thinks else nullcontext():
-            return self._answers(requests, lambda new: self.backend.loglikelihood(new, images))
+            return self._completed(
+                requests, self.kept(requests), lambda new: self.backend.loglikelihood(new, images)
+            )
 
-    def _answers(
-        self, requests: list[Instance], ask: Callable[[list[Instance]], Sequence[Answer]]
+    def _completed(
+        self,
+        requests: list[Instance],
+        known: Sequence[Answer | None],
+        ask: Callable[[list[Instance]], Sequence[Answer]],
     ) -> list[Any]:
-        slots = self._slots(requests)
-        answers = [slot.get() for slot in slots]
+        answers = list(known)
         missing = [place for place, answer in enumerate(answers) if answer is None]
         if not missing:
             return answers
+        slots = self._slots(requests)
         awaited: dict[str, deque[int]] = defaultdict(deque)
         for place in missing:
             awaited[slots[place].request].append(place)

@@ -24,7 +24,14 @@ Ask = Callable[[list[Instance]], Sequence[Any]]
 
 def likelihoods(model: Model, tasks: Tasks, stock: Ask, requests: list[Instance]) -> list[Any]:
     ours = {name: task for name, task in tasks.items() if isinstance(task, LikelihoodTask)}
-    return _by_task(model, ours, stock, requests, lambda name, batch: ours[name].ask(model, batch))
+
+    def ask(name: str, batch: list[Instance]) -> Sequence[Any]:
+        try:
+            return model.loglikelihood(batch, ours[name].data.images)
+        except NotImplementedError:
+            raise ours[name].no_likelihoods(model.backend) from None
+
+    return _by_task(model, ours, stock, requests, ask)
 
 
 def replies(model: Model, tasks: Tasks, stock: Ask, requests: list[Instance]) -> list[Any]:

@@ -13,7 +13,6 @@ from functools import cache, partial, wraps
 from typing import Any
 
 import lm_eval.evaluator
-from lm_eval.api.group import Group
 from lm_eval.api.model import CachingLM
 
 from medtasks.errors import JudgeDownError, ServiceError
@@ -23,14 +22,16 @@ from medtasks.harness.bridge.backends import backend_for, identity
 from medtasks.harness.bridge.backends.api import ApiBackend
 from medtasks.harness.bridge.backends.base import Backend
 from medtasks.harness.bridge.dispatch import Tasks, likelihoods, replies
-from medtasks.harness.bridge.groups import aggregate_with_repairs
+from medtasks.harness.bridge.groups import Groups
 from medtasks.harness.bridge.keeping.journal import current_journal
 from medtasks.harness.bridge.keeping.model_cache import ModelCache
 from medtasks.harness.bridge.keeping.output import add_reply_details, output_folder, watch_saving
 from medtasks.harness.bridge.keeping.rescue import samples_of, save_unscored
 from medtasks.harness.bridge.keeping.store import Store
 from medtasks.harness.bridge.patching import replaced, require_supported_harness, required
-from medtasks.harness.bridge.ranks import on_first_rank, share_items_on_cpus
+from medtasks.harness.bridge.weights_and_biases import tell_groups_from_tasks
+from medtasks.harness.catalogue import SAVED_GROUPS
+from medtasks.harness.ranks import on_first_rank
 from medtasks.harness.task.base import PackTask
 from medtasks.harness.task.generation import GenerationTask
 from medtasks.log import forget_warnings
@@ -58,12 +59,14 @@ def _wrap_evaluate() -> None:
         forget_warnings()
         if not (tasks and bridge_is_on()):
             return stock(*args, **kwargs)
-        # Only the caller, `simple_evaluate`, knows --output_path.
+        # Only the caller knows --output_path. It is `simple_evaluate`, which is already running
+        # when the first task loads, and so cannot be wrapped.
         tracker = sys._getframe(1).f_locals.get("evaluation_tracker")
-        groups = given["task_dict"].get("groups", {})
+        groups = Groups(given["task_dict"].get("groups", {}))
         return _bridged(partial(stock, *args, **kwargs), given["lm"], tasks, groups, tracker)
 
     lm_eval.evaluator.evaluate = evaluate
+    tell_groups_from_tasks()
 
 
 def _pack_tasks(tree: object) -> Iterator[PackTask]:
@@ -76,9 +79,11 @@ def _pack_tasks(tree: object) -> Iterator[PackTask]:
 
 
 def _bridged(
-    evaluate: Callable[[], Any], lm: Any, tasks: Tasks, groups: Mapping[str, Any], tracker: Any
+    evaluate: Callable[[], Any], lm: Any, tasks: Tasks, groups: Groups, tracker: Any
 ) -> Any:
+    groups.check()
     with ExitStack() as repairs:
+        groups.repair(tasks, repairs)
         _connect(lm, tasks, repairs)
         try:
             results = evaluate()
@@ -99,6 +104,10 @@ def _bridged(
         samples = results.get("samples") or {}
         for name in tasks.keys() & samples.keys():
             add_reply_details(samples[name])
+            for sample in samples[name]:
+                sample["doc"] = tasks[name].as_scored(sample["doc"])
+        if users := groups.saved():
+            results[SAVED_GROUPS] = users
         is_only_copy = samples and not current_journal.get()
         watch_saving(
             tracker, lambda: save_unscored(tasks, groups, None, [samples]) if is_only_copy else ""
@@ -108,7 +117,7 @@ def _bridged(
 
 def _connect(lm: Any, tasks: Tasks, repairs: ExitStack) -> None:
     bare = lm.lm if isinstance(lm, CachingLM) else lm
-    share_items_on_cpus(bare, repairs)
+    _share_items_on_cpus(bare, repairs)
     backend = backend_for(bare)
     backend.settings = next(iter(tasks.values())).settings
     model = Model(backend, _stores(lm, backend))
@@ -120,8 +129,14 @@ def _connect(lm: Any, tasks: Tasks, repairs: ExitStack) -> None:
     for method, route in (("generate_until", replies), ("loglikelihood", likelihoods)):
         stock = getattr(lm, method)
         repairs.enter_context(replaced(lm, method, partial(route, model, tasks, stock)))
-    aggregate: Callable[..., Any] = required(Group, "aggregate", "task_metrics")
-    repairs.enter_context(replaced(Group, "aggregate", aggregate_with_repairs(aggregate)))
+
+
+def _share_items_on_cpus(lm: Any, repairs: ExitStack) -> None:
+    """The `hf` back ends share them only among GPUs; on CPUs every process would do them all."""
+    accelerator = getattr(lm, "accelerator", None)
+    if accelerator and accelerator.device.type == "cpu" and lm.world_size == 1:
+        repairs.enter_context(replaced(lm, "_rank", accelerator.process_index))
+        repairs.enter_context(replaced(lm, "_world_size", accelerator.num_processes))
 
 
 def _stores(lm: Any, backend: Backend) -> list[Store]:

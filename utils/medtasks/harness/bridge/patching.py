@@ -39,12 +39,13 @@ def required(owner: object, name: str, *parameters: str) -> Callable[..., Any]:
 
 def require_attributes(owner: object, *names: str) -> None:
     if missing := [name for name in names if not hasattr(owner, name)]:
-        raise misfit(f"its {type(owner).__name__} has no {missing[0]}")
+        raise misfit(f"its {getattr(owner, '__name__', type(owner).__name__)} has no {missing[0]}")
 
 
 @contextmanager
 def replaced(owner: object, name: str, value: object) -> Iterator[None]:
     """Shadow an attribute of one object for a while; its class and other objects stay stock."""
+    require_attributes(owner, name)
     own = vars(owner)
     had_own, previous = name in own, own.get(name)
     setattr(owner, name, value)

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import fields
+from functools import cache
 from typing import Any
 
 import datasets
@@ -13,26 +14,27 @@ from medtasks.benchmark import ItemScores, Response
 from medtasks.completion import details_of
 from medtasks.data.source import Item
 from medtasks.errors import MedtasksError
-from medtasks.harness.bridge.backends.base import Backend
-from medtasks.harness.bridge.patching import replaced
-from medtasks.harness.bridge.ranks import on_first_rank
-from medtasks.harness.task import metric_list
+from medtasks.harness.definition import Definition, refusal
+from medtasks.harness.ranks import on_first_rank
+from medtasks.harness.task.backend import Backend
+from medtasks.harness.task.metric_list import MetricList
 from medtasks.harness.task.questions import Question, Questions
 from medtasks.harness.task.tally import Answered, rejection_warnings, tally
 from medtasks.log import logger, warn_once
 from medtasks.marks import marked
 from medtasks.redaction import without_secrets
+from medtasks.reviews import review_of
 from medtasks.same_model import route_of
 from medtasks.settings import Settings
 from medtasks.task_data import TaskData
-from medtasks.task_spec import TaskSpec
 
 _MOST_FLAWS_SHOWN = 20
 
 
 class PackTask(ConfigurableTask):  # type: ignore[misc]
-    def __init__(self, config: dict[str, Any], spec: TaskSpec) -> None:
-        self.spec = spec
+    def __init__(self, definition: Definition) -> None:
+        config, self.spec = definition.config, definition.spec
+        self._check_shots(config.get("num_fewshot", 0))
         self.settings = Settings.from_metadata(config["metadata"])
         self.backend: Backend | None = None  # the bridge sets it for the length of a run
         self.is_chat = False
@@ -43,20 +45,41 @@ class PackTask(ConfigurableTask):  # type: ignore[misc]
         self._prompts = {
             item["id"]: self.spec.prompts(item, self.wording) for item in self.data.items
         }
-        self.data.record |= {"wording": self.wording.origin, **self.spec.hooks.scorer_record()}
+        self.data.record |= self.spec.hooks.scorer_record() | definition.record()
+        self.record_wording()
+        if self.spec.has_changed_prompt:
+            self._check_templates()
         self._demonstration_seed: int | None = None
-        self._metric_list = config["metric_list"]
+        # The checks before a run ask first, and a large training file is then read once.
+        self._draw = cache(self.data.demonstrations)
 
         known = {field.name for field in fields(TaskConfig)}
-        config = {key: value for key, value in config.items() if key in known}
-        config["metric_list"] = metric_list.for_harness(self._metric_list, self._note_undefined)
-        config["process_results"] = "medtasks"  # keeps the harness from looking up our metrics
-        config["metadata"] = {"version": self.spec.version, "medtasks": self.data.record}
-        super().__init__(config=config)
+        super().__init__(
+            config={key: value for key, value in config.items() if key in known}
+            | {
+                "metric_list": [],  # or the harness would look ours up among its own
+                "process_results": "medtasks",
+                "metadata": {"version": self.spec.version, "medtasks": self.data.record},
+            }
+        )
+        self.config.metric_list = config["metric_list"]
+        self._units: list[str] = []
+        self._review = review_of(self.spec)
+        shares_units = len(set(self._review.units(self.data.items))) < len(self.data.items)
+        self._metrics = MetricList(
+            self.spec.metrics, shares_units, lambda: self._units, self._note_undefined
+        )
+        self._aggregation_list = self._metrics.aggregations()
+        self._higher_is_better = self._metrics.higher_is_better()
 
     @abstractmethod
     def response(self, results: list[Any]) -> Response:
         """One item's response, from the answers to its requests."""
+
+    @property
+    def task_name(self) -> str:
+        """Not the config's, which the harness can overwrite with that of the task's group."""
+        return self.spec.name
 
     @property
     def predicts_only(self) -> bool:
@@ -67,15 +90,25 @@ class PackTask(ConfigurableTask):  # type: ignore[misc]
 
     def set_config(self, key: str, value: Any, update: bool = False) -> None:
         """The harness passes --num_fewshot through here."""
-        most = self.spec.hooks.max_shots
-        if key == "num_fewshot" and most is not None and value > most:
-            rule = f"is held to {most} shot, as in its paper" if most else "is zero-shot"
+        if key == "num_fewshot" and (shots := self.shots_under(value)) < value:
             logger.warning(
-                f"{self.spec.name} {rule}: it runs with {most}, not --num_fewshot {value}. "
-                "The flag still applies to tasks that take that many; drop it if there are none."
+                f"{self.spec.name} {_rule_of(shots)}: it runs with {shots}, not --num_fewshot "
+                f"{value}. The flag still applies to tasks that take that many; drop it if there "
+                "are none."
             )
-            value = most
+            value = shots
         super().set_config(key, value, update)
+
+    def shots_under(self, asked: int) -> int:
+        most = self.spec.hooks.max_shots
+        return asked if most is None else min(asked, most)
+
+    def demonstrations(self, shots: int) -> dict[str, list[Item]]:
+        return self._draw(shots, self._demonstration_seed)
+
+    def record_wording(self) -> None:
+        is_users = self.spec.has_changed_prompt
+        self.data.record["wording"] = "custom" if is_users else self.wording.origin
 
     def set_fewshot_seed(self, seed: int | None = None) -> None:
         super().set_fewshot_seed(seed)
@@ -102,31 +135,31 @@ class PackTask(ConfigurableTask):  # type: ignore[misc]
 
     def build_all_requests(self, **options: Any) -> None:
         """Runs for every task before the model gets its first request."""
+        self.config.task = self.task_name
         chat = options.get("chat_template") if options.get("apply_chat_template") else None
         self.is_chat = self.data.record["chat"] = chat is not None
         if self.spec.has_images:
             self.require_bridge("loses images")
         if self.backend and self.backend.needs_chat and not self.is_chat:
             raise MedtasksError("A chat API takes only chats. Add --apply_chat_template.")
-        shots = self.config.num_fewshot or 0
         self._questions = Questions(
             spec=self.spec,
             settings=self.settings,
             wording=self.wording,
             prompts=self._prompts,
-            demonstrations=self.data.demonstrations(shots, self._demonstration_seed),
+            demonstrations=self.demonstrations(self.config.num_fewshot or 0),
             images=self.data.images,
             backend=self.backend,
             chat_template=chat,
             multi_turn=bool(options.get("fewshot_as_multiturn")),
             users_instruction=options.get("system_instruction") or "",
-            answer_delimiter=self.config.target_delimiter,
-            demonstration_delimiter=self.config.fewshot_delimiter,
+            answer_delimiter=self.fewshot_cfg.target_delimiter,
+            demonstration_delimiter=self.fewshot_cfg.fewshot_delimiter,
         )
         self._record_layout()
         # The request cache's key leaves out data, wording and settings, so it would be stale.
         super().build_all_requests(**options | {"cache_requests": False})
-        self._warn_of_data(options.get("limit"), options.get("samples"))
+        self._note_items(options.get("limit"), options.get("samples"), options.get("world_size", 1))
         if self.backend:
             self._count_cut_prompts(self.backend)
             if route := route_of(self.backend.model_settings()):
@@ -161,20 +194,38 @@ class PackTask(ConfigurableTask):  # type: ignore[misc]
     def process_results(self, doc: Item, results: list[Any]) -> dict[str, Any]:
         if self.predicts_only:
             return {"bypass": None}
-        scores = self.scores(doc, self.response(results))
-        return metric_list.values_for_harness(scores, self.spec.metrics)
+        return self._metrics.values(self.scores(self.as_scored(doc), self.response(results)))
+
+    def as_scored(self, doc: Item) -> Item:
+        """The item with whatever scoring needs beside the response. Saved samples hold this."""
+        return doc
 
     def scores(self, doc: Item, response: Response) -> ItemScores:
         return self.spec.score(doc, response)
 
     def dump_config(self) -> dict[str, Any]:
-        # As in the YAML: the harness would copy our aggregations, and with them this task.
-        with replaced(self.config, "metric_list", self._metric_list):
-            config: dict[str, Any] = super().dump_config()
+        config: dict[str, Any] = super().dump_config()
         name = self.config.task_alias or self.spec.name
         if (alias := marked(name, [self.data.record], limited=False)) != name:
             config["task_alias"] = alias
         return config
+
+    def _check_shots(self, asked: int) -> None:
+        if asked < 0:
+            raise refusal(self.spec.name, "num_fewshot", "It is negative")
+        if (shots := self.shots_under(asked)) < asked:
+            raise refusal(
+                self.spec.name,
+                "num_fewshot",
+                f"The task {_rule_of(shots)}. Set it only on tasks that take {asked}, or use "
+                "--num_fewshot, which holds each task to its limit",
+            )
+
+    def _check_templates(self) -> None:
+        for item in self.data.items:
+            for prompt in self._prompts[item["id"]]:
+                self.spec.render(item, prompt)
+                self.spec.describe(item, prompt)
 
     def _record_layout(self) -> None:
         if self._questions.has_instruction:
@@ -187,8 +238,15 @@ class PackTask(ConfigurableTask):  # type: ignore[misc]
                 "do not stand beside their own text. The results say `images_moved`."
             )
 
-    def _warn_of_data(self, limit: int | None, chosen: list[int] | None) -> None:
-        items = [self.data.items[index] for index in chosen] if chosen else self.data.items[:limit]
+    def _note_items(self, limit: int | None, chosen: list[int] | None, ranks: int) -> None:
+        """The harness takes items in the file's order, deals them out, and joins rank by rank."""
+        every = self.data.items
+        items = [every[index] for index in sorted(set(chosen))] if chosen else every[:limit]
+        units = self._review.units(items)
+        self._units = [unit for rank in range(ranks) for unit in units[rank::ranks]]
+        self._warn_of_data(items, limit)
+
+    def _warn_of_data(self, items: list[Item], limit: int | None) -> None:
         for warning in self.spec.split_unit_warnings(items):
             logger.warning(warning)
         flaws = self.data.flaws()
@@ -227,3 +285,7 @@ class PackTask(ConfigurableTask):  # type: ignore[misc]
             f"{self.spec.name}: {metric} is undefined (NaN), as {reason}. "
             "So is any group's mean of it."
         )
+
+
+def _rule_of(most_shots: int) -> str:
+    return f"is held to {most_shots} shot, as in its paper" if most_shots else "is zero-shot"

@@ -9,6 +9,7 @@ ChatMessage = dict[str, str]
 @dataclass(frozen=True)
 class Conversation:
     user_instruction: str  # the harness's --system_instruction
+    description: str  # the key of that name in the task's YAML
     instruction: str
     header: str
     demonstrations: Sequence[tuple[str, str]]  # question and answer
@@ -39,7 +40,8 @@ class Conversation:
 
     def _system_prefix(self) -> str:
         users = f"{self.user_instruction}\n\n" if self.user_instruction else ""
-        return users + self.instruction
+        runs_on = self.description and not self.description[-1].isspace()
+        return users + self.description + ("\n\n" if runs_on else "") + self.instruction
 
     def _single_turn(self) -> str:
         shown = "".join(

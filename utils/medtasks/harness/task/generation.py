@@ -12,26 +12,32 @@ from medtasks.completion import Completion, details_of
 from medtasks.data.source import Item
 from medtasks.endings import Ending, counted, ending_of, ending_warnings
 from medtasks.errors import MedtasksError
-from medtasks.harness.bridge.backends.base import Backend
-from medtasks.harness.bridge.ranks import on_first_rank
+from medtasks.harness.definition import Definition, refusal
+from medtasks.harness.ranks import on_first_rank
+from medtasks.harness.task.backend import Backend
 from medtasks.harness.task.base import PackTask
 from medtasks.harness.task.questions import Question
 from medtasks.log import warn_once
 from medtasks.replies.problems import empty_warnings, invalid_warnings
 from medtasks.replies.reasoning import has_reasoning_tag
-from medtasks.task_spec import TaskSpec
 
 # Back ends rank these names for the cap differently, and some ignore them.
 _CAP_ALIASES = ("max_completion_tokens", "max_tokens", "max_new_tokens")
 
 
 class GenerationTask(PackTask):
-    def __init__(self, config: dict[str, Any], spec: TaskSpec) -> None:
+    def __init__(self, definition: Definition) -> None:
+        config, users = definition.config, definition.users_generation
         self._plain_settings = dict(config["generation_kwargs"])
         self._chat_settings = config.get("chat_generation_kwargs", {})
-        self._users_settings: dict[str, Any] = {}
+        self._yamls_settings = _from_yaml(definition.spec.name, users["generation_kwargs"])
+        self._yamls_chat_settings = _from_yaml(
+            definition.spec.name, users["chat_generation_kwargs"]
+        )
+        self._flags_settings: dict[str, Any] = {}
         self._invalid: list[tuple[str, str]] = []
-        super().__init__(config, spec)
+        super().__init__(definition)
+        self.config.generation_kwargs |= self._yamls_settings
         self._draws = config.get("draws") and (self.settings.draws or config["draws"])
         if self._draws:
             self.data.record["draws"] = self._draws
@@ -39,9 +45,14 @@ class GenerationTask(PackTask):
     def set_config(self, key: str, value: Any, update: bool = False) -> None:
         """The harness passes --gen_kwargs through here."""
         if key == "generation_kwargs":
-            value = {"max_gen_toks" if k in _CAP_ALIASES else k: v for k, v in value.items()}
-            self._users_settings |= value
+            value = _with_one_cap(value)
+            self._flags_settings |= value
         super().set_config(key, value, update)
+
+    @property
+    def _users_settings(self) -> dict[str, Any]:
+        for_chat = self._yamls_chat_settings if self.is_chat else {}
+        return self._yamls_settings | for_chat | self._flags_settings
 
     def construct_requests(
         self, doc: Item, ctx: list[Question], metadata: Any, **_rest: Any
@@ -149,8 +160,28 @@ class GenerationTask(PackTask):
     def _own_part(self, reply: str) -> str:
         """Up to a stop string, which not every server honours, or to an invented next item."""
         reply = postprocess_generated_text(reply, self.config.generation_kwargs["until"], None)
-        if self.is_chat or not self.config.num_fewshot or has_reasoning_tag(reply):
+        delimiter = self.fewshot_cfg.fewshot_delimiter
+        if self.is_chat or not (self.config.num_fewshot and delimiter) or has_reasoning_tag(reply):
             return reply
         # Not a stop string, which would cut a reply that opens with a blank line.
-        end = reply.find(self.config.fewshot_delimiter, len(reply) - len(reply.lstrip()))
+        end = reply.find(delimiter, len(reply) - len(reply.lstrip()))
         return reply if end < 0 else reply[:end]
+
+
+def _with_one_cap(settings: Mapping[str, Any]) -> dict[str, Any]:
+    return {"max_gen_toks" if key in _CAP_ALIASES else key: v for key, v in settings.items()}
+
+
+def _from_yaml(task: str, given: Mapping[str, Any]) -> dict[str, Any]:
+    """They go over the task's own, whose greedy decoding must not undo them."""
+    settings = _with_one_cap(given)
+    cap, temperature = settings.get("max_gen_toks", 1), settings.get("temperature", 0)
+    if type(cap) is not int or cap < 1 or type(temperature) not in (int, float):
+        raise refusal(
+            task, "generation_kwargs", "max_gen_toks must be a count, and temperature a number"
+        )
+    if settings.get("do_sample") and not temperature:
+        raise refusal(task, "generation_kwargs", "With do_sample, give a temperature above 0")
+    if "until" in settings and not isinstance(until := settings["until"], list):
+        settings["until"] = [until] if until else []
+    return ({"do_sample": True} if temperature else {}) | settings

@@ -4,20 +4,20 @@ from functools import cached_property, partial
 from typing import Any
 
 from medtasks.data.source import Item
-from medtasks.harness.bridge.backends.base import Backend
-from medtasks.harness.bridge.ranks import is_first_rank, on_first_rank
+from medtasks.harness.definition import Definition
+from medtasks.harness.ranks import is_first_rank, on_first_rank
+from medtasks.harness.task.backend import Backend
 from medtasks.harness.task.generation import GenerationTask
 from medtasks.judge.client import Judge
 from medtasks.judge.endpoint import Endpoint
 from medtasks.judge.grading import grade
-from medtasks.task_spec import TaskSpec
 
 
 class JudgedTask(GenerationTask):
-    def __init__(self, config: dict[str, Any], spec: TaskSpec) -> None:
-        super().__init__(config, spec)
-        spec.judging.messages(self.data.items[0], "", self.wording)  # so that a gap shows now
-        self.data.record["wording"] = self.wording.origin
+    def __init__(self, definition: Definition) -> None:
+        super().__init__(definition)
+        self.spec.judging.messages(self.data.items[0], "", self.wording)  # so that a gap shows now
+        self.record_wording()
         self._verdicts: dict[str, str | None] = {}
 
     def check_backend(self, backend: Backend) -> None:
@@ -34,15 +34,17 @@ class JudgedTask(GenerationTask):
         super().build_all_requests(**options)
 
     def process_results(self, doc: Item, results: list[Any]) -> dict[str, Any]:
-        if not self.predicts_only:
-            if not self._verdicts:  # the harness scores one item at a time; ask for all at once
-                pairs = [(each.doc, each.filtered_resps["none"]) for each in self.instances]
-                ask = partial(grade, self._judge, self.spec.name, self.spec.judging, self.wording)
-                assert self.backend
-                self._verdicts, said = on_first_rank(self.backend.lm, pairs, ask)
-                self.data.record |= said
-            doc["verdict"] = self._verdicts[doc["id"]]  # and so into the logged samples
+        if not (self.predicts_only or self._verdicts):
+            # The harness scores one item at a time; ask for all at once.
+            pairs = [(each.doc, each.filtered_resps["none"]) for each in self.instances]
+            ask = partial(grade, self._judge, self.spec.name, self.spec.judging, self.wording)
+            assert self.backend
+            self._verdicts, said = on_first_rank(self.backend.lm, pairs, ask)
+            self.data.record |= said
         return super().process_results(doc, results)
+
+    def as_scored(self, doc: Item) -> Item:
+        return {**doc, "verdict": self._verdicts[doc["id"]]} if self._verdicts else doc
 
     @cached_property
     def _judge(self) -> Judge:

@@ -7,28 +7,27 @@ from lm_eval.api.instance import Instance
 
 from medtasks.data.source import Item
 from medtasks.errors import MedtasksError
-from medtasks.harness.bridge.asking import Model
-from medtasks.harness.bridge.backends.base import Backend
-from medtasks.harness.bridge.backends.continuations import Likelihood, Rule
+from medtasks.harness.continuations import Likelihood, Rule
+from medtasks.harness.definition import Definition
+from medtasks.harness.task.backend import Backend
 from medtasks.harness.task.base import PackTask
 from medtasks.harness.task.questions import ChatTemplate, Question
 from medtasks.replies.reasoning import closing_after
-from medtasks.task_spec import TaskSpec
 
 _PROBE = "medtasks answer probe"
 
 
 class LikelihoodTask(PackTask):
-    def __init__(self, config: dict[str, Any], spec: TaskSpec) -> None:
-        self._rule = config.get("likelihood", {})
-        self._as_assistants_turn = config.get("choice_is_assistant_turn", False)
-        super().__init__(config, spec)
+    def __init__(self, definition: Definition) -> None:
+        self._rule = definition.config.get("likelihood", {})
+        self._as_assistants_turn = definition.config.get("choice_is_assistant_turn", False)
+        super().__init__(definition)
         self._delimiter = self.config.target_delimiter
 
     def check_backend(self, backend: Backend) -> None:
         super().check_backend(backend)
         if not backend.can_score(Rule(**self._rule), with_images=self.spec.has_images):
-            raise self._no_likelihoods(backend)
+            raise self.no_likelihoods(backend)
 
     def build_all_requests(self, **options: Any) -> None:
         if self._rule:
@@ -72,16 +71,10 @@ class LikelihoodTask(PackTask):
         self.data.record["reasoning_closed"] = True
         return prompt + closing
 
-    def ask(self, model: Model, requests: list[Instance]) -> list[Likelihood]:
-        try:
-            return model.loglikelihood(requests, self.data.images)
-        except NotImplementedError:
-            raise self._no_likelihoods(model.backend) from None
-
     def response(self, results: list[Likelihood]) -> list[float]:
         return [float(likelihood) for likelihood, _is_greedy in results]
 
-    def _no_likelihoods(self, backend: Backend) -> MedtasksError:
+    def no_likelihoods(self, backend: Backend) -> MedtasksError:
         return MedtasksError(
             f"{self.spec.name} needs log-likelihoods, which the back end "
             f"{type(backend.lm).__name__} does not give as it is set up. Run "

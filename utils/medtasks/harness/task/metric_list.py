@@ -1,59 +1,65 @@
-"""Giving the harness corpus metrics, and their standard errors, in a form that it reports.
+"""Giving the harness a task's metrics, and their standard errors, in a form that it reports.
 
-The harness knows the standard errors of its own aggregations alone. For any other, a metric
+The harness knows the standard error of a mean of independent items alone. For any other, a metric
 named `<m>_stderr`, aggregated after `<m>`, fills the Stderr column.
 """
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from lm_eval.api.metrics import mean
+
 from medtasks.benchmark import ItemScores
-from medtasks.metrics.estimates import AGGREGATIONS, Aggregation
+from medtasks.metrics.estimates import AGGREGATIONS
 from medtasks.task_spec import Metric
 
-_KNOWN_TO_THE_HARNESS = "mean"
+
+class _Values(tuple[Any, ...]):
+    """Saved as a list. W&B's tables refuse a plain tuple of a pair's name and a number."""
 
 
-def for_harness(
-    metric_list: Sequence[Mapping[str, Any]], on_undefined: Callable[[str], None]
-) -> list[Mapping[str, Any]]:
-    """`on_undefined` hears the name of each metric that comes out as NaN."""
-    entries = []
-    for entry in metric_list:
-        if entry["aggregation"] == _KNOWN_TO_THE_HARNESS:
-            entries.append(entry)
-            continue
-        aggregation = AGGREGATIONS[entry["aggregation"]]
-        stderr = {
-            "metric": f"{entry['metric']}_stderr",
-            "aggregation": partial(_stderr, aggregation),
-            "higher_is_better": False,
+@dataclass(frozen=True)
+class MetricList:
+    metrics: Mapping[str, Metric]
+    items_share_units: bool
+    units: Callable[[], Sequence[str]]  # of the scored items, in the order of their values
+    on_undefined: Callable[[str], None]  # hears the name of each metric that comes out as NaN
+
+    def aggregations(self) -> dict[str, Callable[[Sequence[Any]], Any]]:
+        functions: dict[str, Callable[[Sequence[Any]], Any]] = {}
+        for name, metric in self.metrics.items():
+            functions[name] = mean if metric.aggregation == "mean" else partial(self._value, name)
+            if self._has_own_stderr(metric):
+                functions[f"{name}_stderr"] = partial(self._stderr, metric)
+        return functions
+
+    def higher_is_better(self) -> dict[str, bool | None]:
+        return {
+            name: name in self.metrics and self.metrics[name].higher_is_better
+            for name in self.aggregations()
         }
-        value = partial(_value, aggregation, partial(on_undefined, entry["metric"]))
-        entries += [{**entry, "aggregation": value}, stderr]
-    return entries
 
+    def values(self, scores: ItemScores) -> dict[str, Any]:
+        values = {}
+        for name, metric in self.metrics.items():
+            value = scores[name]
+            values[name] = _Values(value) if isinstance(value, Sequence) else value
+            if self._has_own_stderr(metric):
+                values[f"{name}_stderr"] = values[name]
+        return values
 
-def values_for_harness(scores: ItemScores, metrics: Mapping[str, Metric]) -> dict[str, Any]:
-    values = {}
-    for name, metric in metrics.items():
-        values[name] = scores[name]
-        if metric.aggregation != _KNOWN_TO_THE_HARNESS:
-            values[f"{name}_stderr"] = scores[name]
-    return values
+    def _has_own_stderr(self, metric: Metric) -> bool:
+        return metric.aggregation != "mean" or self.items_share_units
 
+    def _value(self, name: str, values: Sequence[Any]) -> float:
+        value = AGGREGATIONS[self.metrics[name].aggregation].value(values)
+        if math.isnan(value):
+            self.on_undefined(name)
+        return value
 
-def _value(
-    aggregation: Aggregation, on_undefined: Callable[[], None], values: Sequence[Any]
-) -> float:
-    value = aggregation.value(values)
-    if math.isnan(value):
-        on_undefined()
-    return value
-
-
-def _stderr(aggregation: Aggregation, values: Sequence[Any]) -> float | str:
-    stderr = aggregation.stderr(values)
-    return "N/A" if stderr is None else stderr
+    def _stderr(self, metric: Metric, values: Sequence[Any]) -> float | str:
+        stderr = AGGREGATIONS[metric.aggregation].stderr(values, self.units())
+        return "N/A" if stderr is None else stderr

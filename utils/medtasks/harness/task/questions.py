@@ -9,7 +9,7 @@ from medtasks.benchmark import IMAGE_PLACE, Prompt
 from medtasks.data.images import ImageFile
 from medtasks.data.source import Item
 from medtasks.data.wording import Wording
-from medtasks.harness.bridge.backends.base import Backend
+from medtasks.harness.task.backend import Backend
 from medtasks.harness.task.conversation import ChatMessage, Conversation
 from medtasks.harness.task.system_role import has_system_role
 from medtasks.settings import Settings
@@ -48,8 +48,8 @@ class Questions:
 
     @cached_property
     def uses_system_role(self) -> bool:
-        wanted = (self.has_instruction or self.users_instruction) and not self.settings.fold_system
-        if not (wanted and self.chat_template):
+        has_text = self.has_instruction or self.users_instruction or self.spec.description
+        if self.settings.fold_system or not (has_text and self.chat_template):
             return False
         images = list(self.images.values())[:1]  # some templates object only with images
         question = f"question{IMAGE_PLACE * len(images)}"
@@ -73,12 +73,14 @@ class Questions:
         images, question = self._images(item, prompt), self.spec.render(item, prompt)
         if prompt.images is None:
             question += IMAGE_PLACE * len(images)
+        drops_line = prompt.drop_first_line and "doc_to_text" not in self.spec.changed
         conversation = Conversation(
             user_instruction=self.users_instruction,
+            description=self.spec.describe(item, prompt),
             instruction=prompt.instruction,
             header=prompt.header,
             demonstrations=shown,
-            question=question.partition("\n")[2] if prompt.drop_first_line else question,
+            question=question.partition("\n")[2] if drops_line else question,
             answer_delimiter=self.answer_delimiter,
             demonstration_delimiter=self.demonstration_delimiter,
         )

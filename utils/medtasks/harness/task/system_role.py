@@ -5,7 +5,6 @@ from collections.abc import Callable
 
 from jinja2 import TemplateError
 
-from medtasks.harness.bridge.patching import replaced
 from medtasks.harness.task.conversation import ChatMessage
 
 _PROBE = "medtasks system probe"
@@ -22,7 +21,11 @@ def has_system_role(render: Callable[[list[ChatMessage]], object], question: str
             return ""
 
     # The `hf` back end would warn that it removes the system message, which is only the probe's.
-    with replaced(logging.getLogger("lm_eval.models.huggingface"), "disabled", True):
+    logger, silence = logging.getLogger("lm_eval.models.huggingface"), logging.Filter("nobody")
+    logger.addFilter(silence)
+    try:
         as_system, as_assistant = rendered("system"), rendered("assistant")
+    finally:
+        logger.removeFilter(silence)
     printed_as_a_list = f"'text': '{_PROBE}'" in as_system
     return _PROBE in as_system and not printed_as_a_list and as_system != as_assistant

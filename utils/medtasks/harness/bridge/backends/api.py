@@ -12,8 +12,8 @@ from medtasks.data.images import ImageFile
 from medtasks.errors import MedtasksError, ServiceError
 from medtasks.harness.bridge.api_failures import explaining_failures
 from medtasks.harness.bridge.backends.base import Backend
-from medtasks.harness.bridge.backends.continuations import Likelihood
 from medtasks.harness.bridge.patching import replaced, required
+from medtasks.harness.continuations import Likelihood
 from medtasks.redaction import Secrets
 
 

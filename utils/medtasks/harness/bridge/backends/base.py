@@ -15,8 +15,8 @@ from medtasks.data.images import ImageFile
 from medtasks.errors import MedtasksError
 from medtasks.harness.bridge.backends import identity
 from medtasks.harness.bridge.backends.budgets import ALLOWANCE, Budgets, fitted
-from medtasks.harness.bridge.backends.continuations import Likelihood, Rule
 from medtasks.harness.bridge.patching import replaced, required, takes
+from medtasks.harness.continuations import Likelihood, Rule
 from medtasks.harness.task.conversation import ChatMessage
 from medtasks.replies.reasoning import (
     OPEN_TAG,

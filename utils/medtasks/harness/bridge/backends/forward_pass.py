@@ -6,8 +6,8 @@ from typing import Any
 import torch
 from torch.nn.utils.rnn import pad_sequence
 
-from medtasks.harness.bridge.backends.continuations import Likelihood
 from medtasks.harness.bridge.patching import takes
+from medtasks.harness.continuations import Likelihood
 
 # How many of a prompt's last tokens go, and which tokens come after the rest.
 Ending = tuple[int, Sequence[int]]

@@ -7,9 +7,9 @@ import torch
 from torch.nn.utils.rnn import pad_sequence
 from transformers import DynamicCache
 
-from medtasks.harness.bridge.backends.continuations import Likelihood
 from medtasks.harness.bridge.backends.forward_pass import extended, likelihood, logits_at
 from medtasks.harness.bridge.patching import takes
+from medtasks.harness.continuations import Likelihood
 from medtasks.log import logger
 
 Tokens = tuple[int, ...]

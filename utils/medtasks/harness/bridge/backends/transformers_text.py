@@ -15,10 +15,10 @@ from medtasks.completion import Completion
 from medtasks.data.images import ImageFile
 from medtasks.harness.bridge.backends import identity
 from medtasks.harness.bridge.backends.base import Backend
-from medtasks.harness.bridge.backends.continuations import Likelihood
 from medtasks.harness.bridge.backends.decoding import Decoder
 from medtasks.harness.bridge.backends.prefix_cache import PrefixCache
 from medtasks.harness.bridge.patching import replaced, required
+from medtasks.harness.continuations import Likelihood
 
 # A request's cache key, and the tokens of its context and of its continuation.
 Encoded = tuple[Any, list[int], list[int]]

@@ -11,13 +11,13 @@ from lm_eval.models.utils import replace_placeholders
 from medtasks.data.images import ImageFile
 from medtasks.errors import MedtasksError
 from medtasks.harness.bridge.backends.base import images_of
-from medtasks.harness.bridge.backends.continuations import Continuation, Likelihood, Rule
 from medtasks.harness.bridge.backends.forward_pass import extended, likelihood, logits_at
 from medtasks.harness.bridge.backends.image_features import ImageFeatures
 from medtasks.harness.bridge.backends.routing import answered_apart
 from medtasks.harness.bridge.backends.transformers_text import TransformersBackend
 from medtasks.harness.bridge.backends.vision import PLACEHOLDER, VisionBackend, with_decoded_images
 from medtasks.harness.bridge.patching import replaced, required
+from medtasks.harness.continuations import Continuation, Likelihood, Rule
 
 
 class _Choice(NamedTuple):

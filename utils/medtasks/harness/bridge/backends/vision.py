@@ -17,9 +17,9 @@ from medtasks.benchmark import IMAGE_PLACE
 from medtasks.completion import Completion
 from medtasks.data.images import ImageFile
 from medtasks.harness.bridge.backends.base import Backend, image_reference, images_of
-from medtasks.harness.bridge.backends.continuations import Continuation, Likelihood, Rule
 from medtasks.harness.bridge.backends.routing import answered_apart
 from medtasks.harness.bridge.patching import replaced, required, takes
+from medtasks.harness.continuations import Continuation, Likelihood, Rule
 from medtasks.harness.task.conversation import ChatMessage
 
 Answer = TypeVar("Answer")

@@ -5,9 +5,9 @@ from typing import Any
 from lm_eval.api.instance import Instance
 
 from medtasks.errors import MedtasksError
-from medtasks.harness.bridge.backends.continuations import Continuation, Likelihood, Rule
 from medtasks.harness.bridge.backends.vision import VisionBackend
 from medtasks.harness.bridge.patching import replaced, required
+from medtasks.harness.continuations import Continuation, Likelihood, Rule
 
 
 class VllmVisionBackend(VisionBackend):

@@ -11,7 +11,7 @@ from typing import Any
 
 from medtasks.errors import MedtasksError
 from medtasks.harness.bridge.keeping.store import Answer, as_plain, from_plain
-from medtasks.harness.bridge.ranks import is_first_rank
+from medtasks.harness.ranks import is_first_rank
 from medtasks.log import logger
 
 _FOLDER = ".unfinished"

@@ -9,7 +9,9 @@ from typing import Any
 
 from platformdirs import user_cache_path
 
+from medtasks.harness.bridge.groups import Groups
 from medtasks.harness.bridge.keeping.output import add_reply_details
+from medtasks.harness.catalogue import SAVED_GROUPS
 from medtasks.harness.task.base import PackTask
 
 Samples = Mapping[str, Sequence[Mapping[str, Any]]]  # by task
@@ -19,7 +21,7 @@ _SCORED_FROM = ("doc_id", "doc", "filtered_resps", "reply_details")
 
 def save_unscored(
     tasks: Mapping[str, PackTask],
-    groups: Mapping[str, Any],
+    groups: Groups,
     preferred: Path | None,
     by_rank: Sequence[Samples],
 ) -> str:
@@ -51,13 +53,14 @@ def samples_of(task: PackTask) -> list[dict[str, Any]]:
 
 def _save(
     tasks: Mapping[str, PackTask],
-    groups: Mapping[str, Any],
+    groups: Groups,
     folder: Path,
     by_rank: Sequence[Samples],
 ) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
     stamp = datetime.now().isoformat().replace(":", "-")
-    run: dict[str, Any] = defaultdict(dict, results={}, group_subtasks=dict.fromkeys(groups))
+    run: dict[str, Any] = defaultdict(dict, results={}, group_subtasks=dict.fromkeys(groups.names))
+    run[SAVED_GROUPS] = groups.saved()
     for name, task in tasks.items():
         samples = [
             {key: sample[key] for key in _SCORED_FROM if key in sample}

@@ -3,7 +3,7 @@
 from typing import Any, Protocol
 
 from medtasks.completion import Completion, Details
-from medtasks.harness.bridge.backends.continuations import Likelihood
+from medtasks.harness.continuations import Likelihood
 
 Answer = Completion | Likelihood
 

@@ -2,11 +2,9 @@
 
 import os
 from collections.abc import Callable
-from contextlib import ExitStack
 from typing import Any, TypeVar
 
 from medtasks.errors import MedtasksError
-from medtasks.harness.bridge.patching import replaced
 
 Part = TypeVar("Part")
 Outcome = TypeVar("Outcome")
@@ -15,14 +13,6 @@ Outcome = TypeVar("Outcome")
 def is_first_rank() -> bool:
     """Known before any model is built."""
     return os.environ.get("RANK", "0") == "0"
-
-
-def share_items_on_cpus(lm: Any, repairs: ExitStack) -> None:
-    """The `hf` back ends share them only among GPUs; on CPUs every process would do them all."""
-    accelerator = getattr(lm, "accelerator", None)
-    if accelerator and accelerator.device.type == "cpu" and lm.world_size == 1:
-        repairs.enter_context(replaced(lm, "_rank", accelerator.process_index))
-        repairs.enter_context(replaced(lm, "_world_size", accelerator.num_processes))
 
 
 def on_first_rank(lm: Any, own: list[Part], work: Callable[[list[Part]], Outcome]) -> Outcome:
