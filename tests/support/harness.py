@@ -21,7 +21,7 @@ def run(tasks, *, data=SAMPLE, metadata=None, include=(), output=None, **options
     )
     tracker = EvaluationTracker(output_path=str(output)) if output else None
     results = lm_eval.simple_evaluate(
-        tasks=tasks.split(","),
+        tasks=tasks.split(",") if isinstance(tasks, str) else tasks,
         task_manager=manager,
         evaluation_tracker=tracker,
         torch_random_seed=None,

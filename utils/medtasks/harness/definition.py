@@ -72,6 +72,8 @@ def define(handed: Config, tasks_folder: Path) -> Definition:
     spec = TaskSpec.from_config(base, benchmark.parent).varied(name, noted)
     if spec.based_on:
         spec = replace(spec, version=given["metadata"].get("version", spec.version))
+        if given.get("task_alias") == base.get("task_alias"):  # it came with the include
+            given.pop("task_alias", None)
     config = {
         **task_keys.DEFAULTS,
         **{key: base[key] for key in (*THE_BENCHMARKS_OWN, *_OF_GENERATION) if key in base},

@@ -121,11 +121,12 @@ def _index(config: Any) -> Any:
     asked = [config.tasks] if isinstance(config.tasks, str) else config.tasks
     names = [name for part in asked for name in part.split(",")]
     with command.sharing_the_index():
-        index = TaskIndex.build(paths)
+        unknown = [name for name in names if not _is_packs(name)]
+        index = TaskIndex.build(paths) if unknown else {}
         manager = TaskManager(
             include_path=paths,
             # Indexing the harness's thousands of files takes most of its start.
-            include_defaults=not all(_is_packs(name) or _is_ours(name, index) for name in names),
+            include_defaults=not all(_is_ours(name, index) for name in unknown),
             metadata=config.metadata,
         )
     try:

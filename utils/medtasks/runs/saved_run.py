@@ -65,14 +65,15 @@ class ResultsFile(BaseModel):
 class SavedRun:
     def __init__(self, path: Path, catalogue: Catalogue) -> None:
         self.path = path
-        self.catalogue = catalogue
         self.stamp = stamp[1] if (stamp := _STAMP.search(path.name)) else None
         try:
-            self.file = ResultsFile.model_validate(parse_json(read_text(path), path))
+            document = parse_json(read_text(path), path)
+            self.file = ResultsFile.model_validate(document)
         except ValidationError:
             raise MedtasksError(
                 f"{path} is not a results file. Name the one that lm_eval wrote."
             ) from None
+        self.catalogue = catalogue = catalogue.with_run(document)
         self.tasks = [catalogue.tasks[name] for name in self.file.counts if name in catalogue.tasks]
         self.others = [name for name in self.file.counts if name not in catalogue.tasks]
         self._samples: dict[str, list[Sample]] = {}

@@ -1,17 +1,11 @@
 """Groups that hold the pack's tasks: checked before the run, then marked and saved."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
-
-from lm_eval.api.metrics import (
-    aggregate_subtask_metrics,
-    pooled_sample_stderr,
-    unweighted_mean_stderr,
-)
 
 from medtasks.errors import first_few
 from medtasks.harness.bridge.patching import replaced, required
@@ -24,17 +18,6 @@ from medtasks.paths import tasks_path
 from medtasks.settings import Settings
 
 _OF_THE_GROUP_ITSELF = ("task", "group_alias", "aggregate_metric_list")
-
-
-def combine(
-    values: Sequence[float], stderrs: Sequence[float | None], sizes: list[int], *, weighted: bool
-) -> tuple[float, float | None]:
-    """The mean and its standard error, by the harness's own formulas."""
-    value = float(aggregate_subtask_metrics(values, sizes, weighted))
-    if None in stderrs:
-        return value, None
-    spread = pooled_sample_stderr(stderrs, sizes) if weighted else unweighted_mean_stderr(stderrs)
-    return value, float(spread)
 
 
 class Groups:

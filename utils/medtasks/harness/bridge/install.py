@@ -29,7 +29,7 @@ from medtasks.harness.bridge.keeping.output import add_reply_details, output_fol
 from medtasks.harness.bridge.keeping.rescue import samples_of, save_unscored
 from medtasks.harness.bridge.keeping.store import Store
 from medtasks.harness.bridge.patching import replaced, require_supported_harness, required
-from medtasks.harness.bridge.weights_and_biases import tell_groups_from_tasks
+from medtasks.harness.bridge.weights_and_biases import repair_sample_tables
 from medtasks.harness.catalogue import SAVED_GROUPS
 from medtasks.harness.ranks import on_first_rank
 from medtasks.harness.task.base import PackTask
@@ -66,7 +66,7 @@ def _wrap_evaluate() -> None:
         return _bridged(partial(stock, *args, **kwargs), given["lm"], tasks, groups, tracker)
 
     lm_eval.evaluator.evaluate = evaluate
-    tell_groups_from_tasks()
+    repair_sample_tables()
 
 
 def _pack_tasks(tree: object) -> Iterator[PackTask]:

@@ -17,10 +17,6 @@ from medtasks.metrics.estimates import AGGREGATIONS
 from medtasks.task_spec import Metric
 
 
-class _Values(tuple[Any, ...]):
-    """Saved as a list. W&B's tables refuse a plain tuple of a pair's name and a number."""
-
-
 @dataclass(frozen=True)
 class MetricList:
     metrics: Mapping[str, Metric]
@@ -45,8 +41,7 @@ class MetricList:
     def values(self, scores: ItemScores) -> dict[str, Any]:
         values = {}
         for name, metric in self.metrics.items():
-            value = scores[name]
-            values[name] = _Values(value) if isinstance(value, Sequence) else value
+            values[name] = scores[name]
             if self._has_own_stderr(metric):
                 values[f"{name}_stderr"] = values[name]
         return values
