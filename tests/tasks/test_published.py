@@ -6,10 +6,10 @@ from types import SimpleNamespace
 import pytest
 
 from medtasks import tasks_path
-from medtasks.analysis.summary import tables_of
 from medtasks.harness.catalogue import Catalogue
 from medtasks.published import published_tables
 from medtasks.reviews import plots_of, review_of
+from medtasks.task_spec import import_from
 from tests.support.shared import shared_json
 
 TASKS = Catalogue().tasks
@@ -35,7 +35,8 @@ def result(name, scored=(), total=100, **record):
 
 
 def tables(*results):
-    return {table.title: table for table in tables_of(results[0].spec.folder, results, "0-shot")}
+    summary = import_from(results[0].spec.folder, "summary")
+    return {table.title: table for table in summary.tables(results, "0-shot")}
 
 
 def question(number, image, right):
