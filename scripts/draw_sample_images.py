@@ -1,10 +1,20 @@
 """Draw the sample's images: plain sketches that belong to no patient and no data set."""
 
+from pathlib import Path
+
+import numpy as np
 from PIL import Image, ImageDraw
+from pydicom import Dataset, uid
+from pydicom.dataset import FileMetaDataset
 
 from medtasks import sample_path
 
 _SIZE = (256, 256)
+_CLASSES = {
+    "CT": uid.CTImageStorage,
+    "MR": uid.MRImageStorage,
+    "CR": uid.ComputedRadiographyImageStorage,
+}
 
 
 def chest(*, opacity: bool = False, large_heart: bool = False) -> Image.Image:
@@ -88,7 +98,61 @@ def table(text: str) -> Image.Image:
     return image
 
 
+def head_slice(height: float, *, bleed: bool) -> Image.Image:
+    """In Hounsfield units plus 1,024. `height` runs from 0 at the skull's base to 1 at its top."""
+    image = Image.new("I", (128, 128), 24)
+    draw = ImageDraw.Draw(image)
+    inset = 36 * height**3
+    draw.ellipse((20 + inset, 10 + inset, 108 - inset, 118 - inset), 1056, outline=2024, width=4)
+    if 0.25 < height < 0.7:
+        for left in (54, 66):
+            draw.ellipse((left, 46, left + 8, 80), fill=1029)
+        if bleed:
+            draw.ellipse((33, 50, 52, 78), fill=1094)
+    return image
+
+
+def save_dicom(path: Path, image: Image.Image, modality: str, **header: object) -> None:
+    """A folder is a series."""
+    dataset = Dataset()
+    dataset.file_meta = FileMetaDataset()
+    dataset.SOPClassUID, dataset.Modality = _CLASSES[modality], modality
+    dataset.PatientName, dataset.PatientID = "Drawn^Sample", "SAMPLE"
+    names = path.relative_to(sample_path()).parts
+    dataset.SeriesInstanceUID = uid.generate_uid(entropy_srcs=list(names[:-1]))
+    dataset.SOPInstanceUID = uid.generate_uid(entropy_srcs=list(names))
+    pixels = np.asarray(image).astype(np.uint16)
+    dataset.set_pixel_data(pixels, "MONOCHROME2", 12, generate_instance_uid=False)
+    for keyword, value in header.items():
+        setattr(dataset, keyword, value)
+    dataset.compress(uid.RLELossless, encoding_plugin="pydicom", generate_instance_uid=False)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    dataset.save_as(path, enforce_file_format=True)
+
+
+def draw_hospital(folder: Path) -> None:
+    """The guide's DICOM. As in real exports, the names of CT files say nothing of their order."""
+    for series, slices, bleed in (("1", 12, True), ("3/ct", 3, False)):
+        for number in range(slices):
+            save_dicom(
+                folder / series / f"IM{number * 5 % slices + 1}",
+                head_slice((number + 0.5) / slices, bleed=bleed),
+                "CT",
+                ImagePositionPatient=[0, 0, 120 * number // slices],
+                ImageOrientationPatient=[1, 0, 0, 0, 1, 0],
+                RescaleSlope=1,
+                RescaleIntercept=-1024,
+                WindowCenter=400,
+                WindowWidth=1800,
+            )
+    negative = chest(opacity=True).point(lambda grey: 255 - grey)
+    save_dicom(folder / "2" / "chest.dcm", negative, "CR", PhotometricInterpretation="MONOCHROME1")
+    infarct = head(lesion=250, tissue=70)
+    save_dicom(folder / "3" / "mr" / "IM1", infarct, "MR", WindowCenter=128, WindowWidth=256)
+
+
 def main() -> None:
+    draw_hospital(sample_path() / "hospital" / "medsyn" / "dicom")
     asclepius = {
         "chest_clear.png": chest(),
         "chest_clear_side.png": chest_from_the_side(),

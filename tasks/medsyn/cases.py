@@ -9,19 +9,18 @@ from pydantic import (
     BaseModel,
     BeforeValidator,
     Field,
-    ValidationInfo,
     field_validator,
     model_validator,
 )
 
 from medtasks.data.fields import Identifier, OptionalText, Text, parsed_cell
-from medtasks.data.images import relative_image_path
 from medtasks.data.rows import Row
 from medtasks.data.source import Item
-from medtasks.errors import first_few
 
 from .evidence import TEXTUAL, type_named
 from .names import name_key
+from .readers.paths import checked
+from .readers.settings import Slices, WindowChoice
 
 
 def _structured(value: object) -> object:
@@ -33,52 +32,61 @@ def _structured(value: object) -> object:
     return None if value != value else value  # NaN, as pandas writes it
 
 
-def _listed(value: object) -> object:
-    value = _structured(value)
-    return [value] if isinstance(value, str) else value
+def _paths(value: object) -> object:
+    """A pattern may open with a bracket too."""
+    listed = _structured(value)
+    if isinstance(value, str) and not isinstance(listed, list):
+        return [value] if value.strip() else []
+    return listed or []
 
 
-def _listed_or_empty(value: object) -> object:
-    return _listed(value) or []
-
-
-def _options(value: object) -> object:
-    value = _structured(value)
-    if isinstance(value, dict):  # by letter; Parquet fills the letters that a row lacks with null
-        return [value[letter] for letter in sorted(value) if value[letter] is not None]
-    return value
+def _below_the_folder(path: str) -> str:
+    checked(path)
+    return path  # as typed, since it may be several
 
 
 _Name = Annotated[Text, AfterValidator(str.strip)]
-_Names = Annotated[list[_Name], BeforeValidator(_listed_or_empty)]
-_ImagePath = Annotated[Text, AfterValidator(relative_image_path)]
+_Names = Annotated[list[_Name], BeforeValidator(lambda value: _structured(value) or [])]
+_ImagePath = Annotated[Text, AfterValidator(_below_the_folder)]
 
 
 class Evidence(BaseModel, extra="forbid"):
     """A misspelt key is refused, as it would lose its evidence."""
 
-    type: Annotated[Text, AfterValidator(type_named)]
+    type: Annotated[Text, AfterValidator(type_named)] | None = None  # None: by the modality
     text: OptionalText = None
-    images: Annotated[list[_ImagePath], BeforeValidator(_listed_or_empty)] = []
+    images: Annotated[list[_ImagePath], BeforeValidator(_paths)] = []
     expert_text: OptionalText = None
+    window: WindowChoice = None
+    slices: Slices = None
 
     @model_validator(mode="after")
     def _holds_something(self) -> "Evidence":
+        if not (self.type or self.images):
+            raise ValueError("has no type, which only DICOM images can do without")
         if not (self.text or self.images or self.expert_text):
             raise ValueError(f"the {self.type} evidence has no text, images or expert_text")
         if self.type in TEXTUAL and (self.images or self.expert_text):
             raise ValueError(f"{self.type} is text alone; give images under a visual type")
         return self
 
+    def as_item(self) -> Item:
+        return {
+            "type": self.type,
+            "text": self.text or "",
+            "images": list(map(checked, self.images)),
+            "expert_text": self.expert_text or "",
+        }
+
 
 class Case(Row):
+    """Once `readers/cells.py` has read its lists, and found the option that is its `fdx`."""
+
     id: Identifier
     evidence: Annotated[list[Evidence], Field(min_length=1), BeforeValidator(_structured)]
-    options: Annotated[
-        list[_Name], Field(min_length=2, max_length=len(ascii_uppercase)), BeforeValidator(_options)
-    ]
+    options: Annotated[list[_Name], Field(min_length=2, max_length=len(ascii_uppercase))]
     fdx: _Name
-    ddx: Annotated[list[_Name] | None, BeforeValidator(_listed)] = None
+    ddx: Annotated[list[_Name] | None, BeforeValidator(_structured)] = None
     specialty: OptionalText = None
     synonyms: Annotated[dict[_Name, _Names] | None, BeforeValidator(_structured)] = None
 
@@ -89,15 +97,6 @@ class Case(Row):
             raise ValueError(f"{repeated[0]!r} stands twice")
         return options
 
-    @field_validator("fdx")
-    @classmethod
-    def _among_the_options(cls, fdx: str, known: ValidationInfo) -> str:
-        options: list[str] = known.data.get("options", [fdx])
-        alike = [option for option in options if name_key(option) == name_key(fdx)]
-        if fdx not in options and len(alike) != 1:
-            raise ValueError(f"{fdx!r} is not among the options ({first_few(options, most=8)})")
-        return fdx if fdx in options else alike[0]
-
     @field_validator("ddx")
     @classmethod
     def _not_empty(cls, ddx: list[str] | None) -> list[str] | None:
@@ -107,7 +106,7 @@ class Case(Row):
 
     @classmethod
     def name_in_errors(cls, values: Mapping[str, Any]) -> str:
-        return f"case {values['id']}" if values.get("id") else ""
+        return f"case {values['id']}" if values.get("id") not in (None, "") else ""
 
     def identity(self) -> str:
         return f"id {self.id}"
@@ -115,10 +114,7 @@ class Case(Row):
     def as_item(self) -> Item:
         return {
             "id": self.id,
-            "evidence": [
-                {name: "" if value is None else value for name, value in each}
-                for each in self.evidence
-            ],
+            "evidence": [each.as_item() for each in self.evidence],
             "options": self.options,
             "fdx": self.fdx,
             "ddx": list({name_key(name): name for name in self.ddx or [self.fdx]}.values()),

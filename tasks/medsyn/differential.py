@@ -35,8 +35,11 @@ def list_scores(item: Item, reply: str) -> ItemScores:
 class RatedList(Judging):
     """The paper's protocol: how near the list comes to the final diagnosis, from 0 to 5."""
 
+    def __init__(self, wording_key: str) -> None:
+        self._key = wording_key
+
     def messages(self, item: Item, answer: str, wording: Wording) -> list[dict[str, str]] | None:
-        text = fill(wording["judge"], diagnosis=item["fdx"], differential=answer)
+        text = fill(wording[self._key], diagnosis=item["fdx"], differential=answer)
         return [{"role": "user", "content": text}] if answer.strip() else None
 
     def read(self, verdict: str) -> int | None:

@@ -39,8 +39,12 @@ def configs() -> Iterator[dict[str, Any]]:
             if not (suffix and name == "no_images")
         ]
         yield from ablations
-        yield _group(f"{prefix}_ablations{suffix}", [task["task"] for task in ablations])
-        yield _group(prefix + suffix, [f"{prefix}_ddx{suffix}", f"{prefix}_fdx{suffix}"])
+        yield _group(
+            f"{prefix}_ablations{suffix}", [task["task"] for task in ablations], collection
+        )
+        yield _group(
+            prefix + suffix, [f"{prefix}_ddx{suffix}", f"{prefix}_fdx{suffix}"], collection
+        )
     for suffix in ("", "_blind"):
         yield _group(f"medsyn{suffix}", [f"medsyn_en{suffix}", f"medsyn_zh{suffix}"])
 
@@ -84,14 +88,20 @@ def _task(name: str, base: str, collection: str, **options: str) -> dict[str, An
     return {
         "include": f"_{base}_yaml",
         "task": name,
+        **_alias("task_alias", name, collection),
         "dataset_name": collection,
         "dataset_kwargs": options | ({"blind": True} if blind else {}),
         **({"doc_to_image": "images"} if shows_images else {}),
     }
 
 
-def _group(name: str, members: list[str]) -> dict[str, Any]:
-    return {"group": name, "task": members, "metadata": {"version": 2}}
+def _group(name: str, members: list[str], collection: str = "en") -> dict[str, Any]:
+    alias = _alias("group_alias", name, collection)
+    return {"group": name, **alias, "task": members, "metadata": {"version": 2}}
+
+
+def _alias(key: str, name: str, collection: str) -> dict[str, str]:
+    return {key: f"{name} [medtasks extension]"} if COLLECTIONS[collection].is_extension else {}
 
 
 def _metric(name: str, aggregation: str, *, higher_is_better: bool = True) -> dict[str, Any]:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from string import ascii_uppercase
+from typing import Any
 
 from medtasks.benchmark import IMAGE_PLACE, Hooks, ItemScores, Prompt, Response, likeliest
 from medtasks.choices import letter_of, lettered, listing, position_of
@@ -20,6 +21,13 @@ from .evidence import TYPES
 from .sensitivity import REPEAT, sensitivity_scores
 from .sources import COLLECTIONS
 from .views import View
+
+# The words of a prompt's frame, which `prompts.json` does not change.
+_CUES = {
+    "en": {"colon": ":", "options": "Options", "fdx": "Answer", "ddx": "Differential diagnosis"},
+    "zh": {"colon": "：", "options": "选项", "fdx": "答案", "ddx": "鉴别诊断"},
+    "ja": {"colon": "：", "options": "選択肢", "fdx": "回答", "ddx": "鑑別診断"},
+}
 
 
 class FinalDiagnosis(Hooks):
@@ -44,11 +52,29 @@ class FinalDiagnosis(Hooks):
         return ascii_uppercase[int(case["options"].index(case["fdx"]))]
 
     def views(self, case: Item) -> dict[str, View]:
-        view = views.ABLATIONS[self._ablation](case)
+        view = views.ABLATIONS[self._ablation](case, self._source.language)
         return {self._ablation: views.without_images(view) if self.blind else view}
 
     def _fullest(self, case: Item) -> View:
         return next(iter(self.views(case).values()))
+
+    def data_record(self, items: Sequence[Item]) -> dict[str, Any]:
+        record: dict[str, Any] = {"extension": True} if self._source.is_extension else {}
+        if any(item.get("confidential") for item in items):
+            record["confidential"] = True
+        if not self.blind and any("sampled_series" in item for item in items):
+            sampled = [
+                series
+                for item in items
+                for series in item["sampled_series"]
+                if any(each.images and each.type == series["type"] for each in self._fullest(item))
+            ]
+            record["slices"] = {
+                "series_sampled": len(sampled),
+                "shown": sum(series["shown"] for series in sampled),
+                "of": sum(series["of"] for series in sampled),
+            }
+        return record
 
     def flaw(self, item: Item) -> str | None:
         described = views.types_with(item, "expert_text")
@@ -72,8 +98,11 @@ class FinalDiagnosis(Hooks):
 
     def prompts(self, item: Item, wording: Wording) -> list[Prompt]:
         language = self._source.language
+        cues = _CUES[language]
         shared = {
             "language": language,
+            "options_heading": cues["options"] + cues["colon"],
+            "cue": cues[self.question] + cues["colon"],
             "opening": wording[f"{language}.opening"],
             "request": wording[f"{language}.{self.question}"],
             "lettered": listing(item["options"]),
@@ -94,15 +123,16 @@ class FinalDiagnosis(Hooks):
             "fdx_acc": float(choice == item["target"]),
             "invalid_rate": float(choice is None),
             "refusal_rate": float(choice is None and is_refusal(reply)),
-            "missing_expert_text_rate": float(
-                not views.types_with(item, "images") <= views.types_with(item, "expert_text")
-            ),
+            "missing_expert_text_rate": float(views.lacks_expert_text(item)),
         }
 
 
 class Differential(FinalDiagnosis):
     question = "ddx"
-    judging = RatedList()
+
+    def __init__(self, dataset_name: str, blind: bool = False, ablation: str = "full") -> None:
+        super().__init__(dataset_name, blind, ablation)
+        self.judging = RatedList("ja.judge" if self._source.language == "ja" else "judge")
 
     def target(self, case: Item) -> str:
         return "; ".join(case["ddx"])
@@ -170,9 +200,7 @@ def _images(view: View) -> list[str]:
 def _as_text(view: View, language: str) -> str:
     sections = []
     for section in view:
-        heading = (
-            TYPES[section.type].zh + "：" if language == "zh" else TYPES[section.type].en + ":"
-        )
+        heading = getattr(TYPES[section.type], language) + _CUES[language]["colon"]
         lines = (heading, section.text.strip(), IMAGE_PLACE * len(section.images))
         sections.append("\n".join(filter(None, lines)) + "\n\n")
     return "".join(sections)

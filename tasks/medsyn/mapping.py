@@ -5,20 +5,24 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
-from string import ascii_uppercase
 from typing import Any
 
 import yaml
-from pydantic import BaseModel, ValidationError, model_validator
+from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from medtasks.data.fields import parsed_cell
 from medtasks.data.images import relative_image_path
-from medtasks.data.tables import RawRow, column_key, read_table
+from medtasks.data.tables import RawRow, column_key, read_table, stream_table
 from medtasks.data.text import read_text
 from medtasks.errors import BadDataError, first_few
 
 from . import origins
+from .cases import Case
 from .evidence import spelling_key
+from .readers.cells import LETTER, PlacedCase, in_case_format, read_cases
+from .readers.lists import is_blank
+from .readers.paths import pieces
+from .readers.settings import Settings, Slices, WindowChoice
 
 _NUMBER = "{n}"
 
@@ -29,21 +33,63 @@ class EvidenceColumns(BaseModel, extra="forbid"):
     text: str | None = None
     images: str | None = None
     expert_text: str | None = None
+    window: WindowChoice = None
+    window_column: str | None = None
+    slices: Slices = None
 
     @model_validator(mode="after")
     def _has_one_type(self) -> "EvidenceColumns":
-        if bool(self.type) == bool(self.type_column):
-            raise ValueError("give either type or type_column")
+        if (self.type and self.type_column) or not (self.type or self.type_column or self.images):
+            raise ValueError("give either type or type_column; only DICOM images need neither")
         return self
 
-    def columns(self) -> list[str]:
-        return [c for c in (self.type_column, self.text, self.images, self.expert_text) if c]
+    def columns(self) -> dict[str, str]:
+        keys = ("type_column", "text", "images", "expert_text", "window_column")
+        return {key: column for key in keys if (column := getattr(self, key))}
 
 
-class ColumnMapping(BaseModel, extra="forbid", coerce_numbers_to_str=True):
+class Layout(Settings):
+    """A file in the case format."""
+
+    def table(self, path: Path) -> Path:
+        """The file with the rows, given the file that was found for the task."""
+        return path.parent / self.file if self.file else path
+
+    def image_folders(self, path: Path) -> list[Path]:
+        return [self.table(path).parent]
+
+    def cases(self, path: Path) -> list[PlacedCase]:
+        rows = stream_table(self._named_table(path), Case.model_fields)
+        return read_cases(self.table(path), in_case_format(rows), self, {})
+
+    def _named_table(self, path: Path) -> Path:
+        if self.table(path).suffix.lower() == ".yaml":
+            raise BadDataError([f"{path}: names no cases. Add file or dataset."])
+        return self.table(path)
+
+
+def load_mapping(path: Path) -> Layout:
+    try:
+        keys = yaml.safe_load(read_text(path))
+        names_no_column = isinstance(keys, dict) and set(keys) <= set(Layout.model_fields)
+        mapping = (Layout if names_no_column else ColumnMapping).model_validate(keys)
+    except yaml.YAMLError as error:
+        cause = " ".join(str(error).split())
+        raise BadDataError([f"{path}: not valid YAML ({cause}). Mend it."]) from None
+    except ValidationError as error:
+        faults = [
+            (".".join(map(str, fault["loc"])), fault["msg"].removeprefix("Value error, "))
+            for fault in error.errors()
+        ]
+        raise BadDataError([f"{path}, key {k!r}: {m}. Mend it." for k, m in faults]) from None
+    if isinstance(mapping, ColumnMapping) and not (mapping.fdx or mapping.fdx_letter):
+        raise BadDataError([f"{path}: names no answer. Add fdx or fdx_letter."])
+    return mapping
+
+
+class ColumnMapping(Layout):
     """README.md describes each key."""
 
-    file: str | None = None
     dataset: str | None = None
     config: str | None = None
     split: str = "test"
@@ -51,7 +97,7 @@ class ColumnMapping(BaseModel, extra="forbid", coerce_numbers_to_str=True):
 
     id: str | None = None
     evidence: list[EvidenceColumns]
-    types: dict[str, str] = {}
+    types: Mapping[str, str] = Field(default_factory=dict)
     image_count: str | None = None
     options: str | list[str]
     fdx: str | None = None
@@ -60,30 +106,20 @@ class ColumnMapping(BaseModel, extra="forbid", coerce_numbers_to_str=True):
     specialty: str | None = None
     synonyms: str | None = None
 
-    @classmethod
-    def load(cls, path: Path) -> "ColumnMapping":
-        try:
-            mapping = cls.model_validate(yaml.safe_load(read_text(path)))
-        except yaml.YAMLError as error:
-            cause = " ".join(str(error).split())
-            raise BadDataError([f"{path}: not valid YAML ({cause}). Mend it."]) from None
-        except ValidationError as error:
-            faults = [(".".join(map(str, f["loc"])), f["msg"]) for f in error.errors()]
-            raise BadDataError([f"{path}, key {k!r}: {m}. Mend it." for k, m in faults]) from None
-        if not (mapping.fdx or mapping.fdx_letter):
-            raise BadDataError([f"{path}: names no answer. Add fdx or fdx_letter."])
-        return mapping
-
     @property
     def extracted_images(self) -> Path:
         return origins.extracted_images(self.dataset, self.revision)
 
-    def table(self, path: Path) -> Path:
-        """The file with the rows, given the file that was found for the task."""
-        return path.parent / self.file if self.file else path
+    def image_folders(self, path: Path) -> list[Path]:
+        return [self.table(path).parent, self.extracted_images]
 
-    def rows(self, path: Path) -> list[RawRow]:
-        """In the case format, not yet validated."""
+    def cases(self, path: Path) -> list[PlacedCase]:
+        fields = ("options", "fdx", LETTER, "ddx", "synonyms")
+        columns = {f: name for f in fields if isinstance(name := getattr(self, f), str)}
+        return read_cases(self.table(path), self._rows(path), self, columns)
+
+    def _rows(self, path: Path) -> list[RawRow]:
+        """Under the fields of the case format, with their cells as they were typed."""
         cases, problems, seen = [], [], set()
         for number, (place, values) in enumerate(self._raw_rows(path)):
             seen |= set(values)
@@ -109,14 +145,12 @@ class ColumnMapping(BaseModel, extra="forbid", coerce_numbers_to_str=True):
         if self.dataset:
             name = str(path.parent / self.dataset) if self._is_local(path) else self.dataset
             return origins.dataset_rows(name, self.config, self.split, self.revision)
-        if self.table(path).suffix.lower() == ".yaml":
-            raise BadDataError([f"{path}: names no cases. Add file or dataset."])
-        return read_table(self.table(path), self._columns())
+        return read_table(self._named_table(path), self._columns())
 
     def _columns(self) -> list[str]:
         options = [self.options] if isinstance(self.options, str) else self.options
         single = (self.id, self.image_count, self.fdx, self.fdx_letter, self.ddx, self.synonyms)
-        of_evidence = [column for each in self.evidence for column in each.columns()]
+        of_evidence = [column for each in self.evidence for column in each.columns().values()]
         return [*options, *filter(None, (*single, self.specialty)), *of_evidence]
 
     def _absent_columns(self, path: Path, present: set[str]) -> list[str]:
@@ -130,62 +164,52 @@ class ColumnMapping(BaseModel, extra="forbid", coerce_numbers_to_str=True):
         ]
 
     def _case(self, row: Mapping[str, Any], number: int) -> dict[str, Any]:
-        options = self._options(row)
         evidence = [entry for columns in self.evidence for entry in self._evidence(row, columns)]
-        images = sum(len(entry["images"]) for entry in evidence)
+        images = sum(len(pieces(str(cell))) for entry in evidence for cell in entry["images"])
         if self.image_count and float(_cell(row, self.image_count) or 0) != images:
-            raise ValueError(f"has {images} image(s), which {self.image_count} contradicts")
+            raise ValueError(f"has {images} image path(s), which {self.image_count} contradicts")
         return {
             "id": _cell(row, self.id) if self.id else number,
             "evidence": evidence,
-            "options": list(options.values()),
-            "fdx": self._answer(row, options),
-            **{key: _cell(row, getattr(self, key)) for key in ("ddx", "specialty", "synonyms")},
+            "options": self._options(row),
+            **({LETTER: _cell(row, self.fdx_letter)} if self.fdx_letter else {}),
+            **{f: _cell(row, getattr(self, f)) for f in ("fdx", "ddx", "specialty", "synonyms")},
         }
 
-    def _options(self, row: Mapping[str, Any]) -> dict[str, Any]:
-        """By the letters that the table itself would give them."""
+    def _options(self, row: Mapping[str, Any]) -> Any:
         if isinstance(self.options, str):
-            given = _structure(_cell(row, self.options))
-        else:
-            given = [_cell(row, column) for column in self.options]
-        if isinstance(given, list):
-            given = dict(zip(ascii_uppercase + "?", given, strict=False))  # one too many is refused
-        if not isinstance(given, dict):
-            raise ValueError("the options are neither a list nor an object of letters")
-        return {str(k).upper(): v for k, v in sorted(given.items()) if v not in (None, "")}
-
-    def _answer(self, row: Mapping[str, Any], options: Mapping[str, Any]) -> Any:
-        text = _cell(row, self.fdx)
-        if not self.fdx_letter:
-            return text
-        letter = str(_cell(row, self.fdx_letter)).strip().upper()
-        if letter not in options:
-            raise ValueError(f"{self.fdx_letter} is {letter!r}, which is no option's letter")
-        if text and spelling_key(str(text)) != spelling_key(str(options[letter])):
-            raise ValueError(f"{self.fdx} is not the text of option {letter}")
-        return options[letter]
+            return _cell(row, self.options)
+        return [_cell(row, column) for column in self.options]
 
     def _evidence(
         self, row: Mapping[str, Any], columns: EvidenceColumns
     ) -> Iterator[dict[str, Any]]:
         """Numbered columns give one entry for each type, in the order of their first images."""
         renamed = {spelling_key(old): new for old, new in self.types.items()}
-        by_type: dict[str, dict[str, list[Any]]] = defaultdict(lambda: defaultdict(list))
-        for number in _numbers(row, columns.columns()):
-            cells = {key: _cell(row, column, number) for key, column in columns if key != "type"}
-            name = columns.type or str(cells.pop("type_column") or "other")
-            for key in ("text", "images", "expert_text"):
-                if cells[key] is not None:
-                    by_type[renamed.get(spelling_key(name), name)][key].append(cells[key])
-        for name, parts in by_type.items():
-            entry = {
-                "type": name,
-                "images": [image for cell in parts["images"] for image in self._images(cell)],
-                **{key: "\n".join(map(str, parts[key])) for key in ("text", "expert_text")},
+        groups: dict[tuple[str, str, str], list[dict[str, Any]]] = defaultdict(list)
+        for number in _numbers(row, columns.columns().values()):
+            cells = {key: _cell(row, name, number) for key, name in columns.columns().items()}
+            name = columns.type or str(cells.get("type_column") or "other")
+            apart = "" if columns.type or columns.type_column else number
+            if any(cells.get(key) is not None for key in ("text", "images", "expert_text")):
+                window = str(cells.get("window_column") or "")
+                groups[renamed.get(spelling_key(name), name), window, apart].append(cells)
+        for (name, window, _), group in groups.items():
+            given = {
+                key: [cells[key] for cells in group if cells.get(key) is not None]
+                for key in ("type_column", "text", "images", "expert_text")
             }
-            if entry["images"] or entry["text"] or entry["expert_text"]:
-                yield entry
+            images = [image for cell in given["images"] for image in self._images(cell)]
+            texts = {key: "\n".join(map(str, given[key])) for key in ("text", "expert_text")}
+            is_typed = columns.type or given["type_column"] or name != "other" or not images
+            if images or any(texts.values()):
+                yield {
+                    "type": name if is_typed else None,
+                    "images": images,
+                    "window": window or columns.window,
+                    "slices": columns.slices,
+                    **texts,
+                }
 
     def _images(self, cell: Any) -> list[Any]:
         cell = _structure(cell)
@@ -196,20 +220,23 @@ class ColumnMapping(BaseModel, extra="forbid", coerce_numbers_to_str=True):
 
     def _unfetched(self, cases: Iterable[RawRow]) -> Iterator[str]:
         for image in (i for c in cases for each in c.values["evidence"] for i in each["images"]):
-            with suppress(ValueError):  # refused later, with its case
-                path = relative_image_path(str(image))
-                if not (self.extracted_images / path).is_file():
-                    yield path
+            for typed in dict.fromkeys([*str(image).splitlines(), *pieces(str(image))]):
+                with suppress(ValueError, OSError):  # refused later, with its case
+                    path = relative_image_path(typed)
+                    if not (self.extracted_images / path).is_file():
+                        yield path
 
 
 def _cell(row: Mapping[str, Any], column: str | None, number: str = "") -> Any:
     """None where it is absent or empty."""
     value = row.get(column_key(column).replace(_NUMBER, number)) if column else None
-    return None if value != value or (isinstance(value, str) and not value.strip()) else value
+    return None if is_blank(value) else value
 
 
 def _structure(cell: Any) -> Any:
-    return parsed_cell(cell) if isinstance(cell, str) and cell.lstrip()[0] in "[{" else cell
+    """A pattern may open with a bracket too."""
+    value = parsed_cell(cell) if isinstance(cell, str) and cell.lstrip()[0] in "[{" else None
+    return cell if value is None else value
 
 
 def _is_image_feature(value: object) -> bool:

@@ -9,18 +9,21 @@ _BRACKETED = re.compile(rf"[(\[【]([^()\[\]【】\s]{{2,{_LONGEST_ABBREVIATION}
 _ABBREVIATION_FIRST = re.compile(r"(\S+?) ?\(([^()]+)\)")
 _ROMAN_NUMERAL = re.compile(r"[IVX]+[A-Ca-c型期级]?")
 _GAPS = re.compile(r"[\s\-‐‑–]+")
-_SPACE_IN_CHINESE = re.compile(r" (?=[\u3400-\u9fff])|(?<=[\u3400-\u9fff]) ")
+_SPACE_IN_CJK = re.compile(r" (?=[ぁ-ー\u3400-\u9fff])|(?<=[ぁ-ー\u3400-\u9fff]) ")
+_GAP_IN_KANA = re.compile(r"(?<=[ぁ-ー])[・=]|[・=](?=[ぁ-ー])")  # ギラン・バレー症候群
+_AS_HIRAGANA = {code: code - 0x60 for code in range(ord("ァ"), ord("ヶ") + 1)}  # クモ膜下出血
 
 
 def name_key(name: str) -> str:
-    """Without case, width, outer punctuation, hyphens and bracketed abbreviations."""
+    """Without case, width, kind of kana, outer punctuation, hyphens and bracketed abbreviations."""
     text = unicodedata.normalize("NFKC", name).replace("’", "'").strip()
     spelt_out = _ABBREVIATION_FIRST.fullmatch(text.rstrip(".。"))
     if spelt_out and _has_the_initials(spelt_out[1], spelt_out[2]):
         text = spelt_out[2]
     text = _BRACKETED.sub(lambda b: " " if _abbreviates(b[1], text[: b.start()]) else b[0], text)
     text = re.sub(r"[(),\[\]【】]", " ", text)
-    return _strip_punctuation(_SPACE_IN_CHINESE.sub("", _GAPS.sub(" ", text))).casefold()
+    text = _GAP_IN_KANA.sub("", text).translate(_AS_HIRAGANA)
+    return _strip_punctuation(_SPACE_IN_CJK.sub("", _GAPS.sub(" ", text))).casefold()
 
 
 def with_synonyms(name: str, synonyms: Iterable[Iterable[str]]) -> set[str]:

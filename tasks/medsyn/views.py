@@ -2,7 +2,7 @@
 
 import random
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from medtasks.data.source import Item
@@ -18,8 +18,11 @@ class Section(NamedTuple):
 
 View = list[Section]
 
-# No tokenizer is common to all models, so a token is a word or a Chinese character.
+# No tokenizer is common to all models, so a token is a word, a Chinese character or a kana.
 _TOKEN = re.compile(r"[\u3400-\u9fff]|[^\s\u3400-\u9fff\u3000-\u303f\uff00-\uffef]+")
+_JAPANESE_TOKEN = re.compile(
+    r"[々ぁ-ヺー\u3400-\u9fffｦ-ﾟ]|[^\s\u3000-\u30ff\u3400-\u9fffｦ-ﾟ，．（）：；]+"
+)
 _SEED = 1234
 _WORDS = """
     able above after again also apple autumn basket bell blue boat book bread bridge bring
@@ -37,6 +40,8 @@ _CHARACTERS = (
     "山川云雨雪花草树林田园路桥车船门窗桌椅灯书纸笔画歌舞琴棋茶米瓜果春夏秋冬东西南北"
     "早晚星月天空海湖河岛城村街店校屋楼墙钟旗伞帽鞋袋盒杯碗盘刀线布银铜走跑飞看听说写读买卖开关"
 )
+_KANJI = "山川雲雨雪花草木林田園道橋車船門窓机本紙筆絵歌茶米春夏秋冬東西南北朝星月空海島町村店"
+_KANA = "あいうえおかきくけこさしすせそたちつてとなにぬねのはひふへほまみむめもやゆよらりるれろわ"
 
 
 def full(case: Item) -> View:
@@ -59,6 +64,10 @@ def types_with(case: Item, form: str) -> set[str]:
     return {each["type"] for each in case["evidence"] if each[form]}
 
 
+def lacks_expert_text(case: Item) -> bool:
+    return not types_with(case, "images") <= types_with(case, "expert_text")
+
+
 def without(view: View, types: Collection[str]) -> View:
     return [section for section in view if section.type not in types]
 
@@ -67,25 +76,34 @@ def without_images(view: View) -> View:
     return _not_empty([section._replace(images=()) for section in view])
 
 
-def with_random_text(case: Item) -> View:
+def _vocabulary(token: str, language: str) -> Sequence[str]:
+    if "\u3400" <= token <= "\u9fff":
+        return _KANJI if language == "ja" else _CHARACTERS
+    is_kana = "々" <= token <= "ー" or "ｦ" <= token <= "ﾟ"
+    return _KANA if is_kana and language == "ja" else _VOCABULARY
+
+
+def with_random_text(case: Item, language: str) -> View:
     chance = random.Random(f"{_SEED} {case['id']}")
+    tokens = _JAPANESE_TOKEN if language == "ja" else _TOKEN
 
     def other_token(token: re.Match[str]) -> str:
-        vocabulary = _CHARACTERS if "\u3400" <= token[0] <= "\u9fff" else _VOCABULARY
+        vocabulary = _vocabulary(token[0], language)
         return vocabulary[int(chance.random() * len(vocabulary))]  # the same in every Python
 
     return [
-        each._replace(text=_TOKEN.sub(other_token, each.text)) if each.type in TEXTUAL else each
+        each._replace(text=tokens.sub(other_token, each.text)) if each.type in TEXTUAL else each
         for each in full(case)
     ]
 
 
-ABLATIONS: dict[str, Callable[[Item], View]] = {
-    "full": full,
-    "no_text": lambda case: without(full(case), TEXTUAL),
+# Each takes a case and its language.
+ABLATIONS: dict[str, Callable[[Item, str], View]] = {
+    "full": lambda case, _: full(case),
+    "no_text": lambda case, _: without(full(case), TEXTUAL),
     "random_text": with_random_text,
-    "no_images": lambda case: without_images(full(case)),
-    "expert_text": lambda case: as_expert_text(case, types_with(case, "expert_text")),
+    "no_images": lambda case, _: without_images(full(case)),
+    "expert_text": lambda case, _: as_expert_text(case, types_with(case, "expert_text")),
 }
 
 

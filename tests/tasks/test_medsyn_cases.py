@@ -26,7 +26,7 @@ def own_cache(monkeypatch, tmp_path):
     monkeypatch.setattr(datasets.config, "HF_DATASETS_CACHE", tmp_path / "cache")
 
 
-@pytest.mark.parametrize("language", ["en", "zh"])
+@pytest.mark.parametrize("language", ["en", "zh", "ja"])
 def test_the_sample_fits_the_schema_and_has_every_type_of_the_paper(language):
     cases = read_jsonl(SAMPLE / "medsyn" / f"{language}.jsonl")
     for each in cases:
@@ -50,6 +50,8 @@ def test_the_schema_names_what_the_reader_reads():
         ({"options": ["Croup"]}, "at least 2", True),
         ({"options": ["Croup", "Gout", "Croup"]}, "stands twice", True),
         ({"evidence": []}, "at least 1", True),
+        ({"evidence": [{"text": "x"}]}, "has no type", True),
+        ({"evidence": [{"images": ["a.png"], "window": "liver"}]}, "'liver' is no window", True),
         ({"evidence": [{"type": "ct"}]}, "has no text", True),
         ({"evidence": [{"type": "cat", "text": "x"}]}, "'cat' is none of history", True),
         ({"evidence": [{"type": "ct", "text": "x", "image": "a.png"}]}, "evidence.0.image", True),
@@ -145,7 +147,7 @@ def test_a_mapping_reads_a_hospitals_table(tmp_path, server):
     [
         ({"file": None}, "names no cases"),
         ({"fdx_letter": None}, "names no answer"),
-        ({"fdx_letter": "Story"}, "row 2, case 7: Story is 'COUGH.'"),
+        ({"fdx_letter": "Story"}, "row 2, case 7: Story is 'Cough.'"),
         ({"fdx": "First"}, "First is not the text of option C"),
         ({"image_count": "Case"}, "has 3 image"),
         ({"optoins": "x"}, "key 'optoins'"),

@@ -35,16 +35,38 @@ def fetch(benchmarks: Sequence[str], data_dir: Path | None, as_json: bool) -> No
     _print_then_fail(results, _fetched_text(results), as_json)
 
 
+def _web_page(_context: click.Context, _option: click.Parameter, path: Path | None) -> Path | None:
+    """So that neither a benchmark's name nor the file of cases is taken for it."""
+    if path and path.suffix.lower() not in (".html", ".htm"):
+        raise click.BadParameter(f"{path} must end in .html.")
+    return path
+
+
 @data.command()
 @click.argument("benchmarks", nargs=-1, metavar="[BENCHMARK]...")
 @data_dir_option
+@click.option(
+    "--preview",
+    type=click.Path(dir_okay=False, path_type=Path),
+    callback=_web_page,
+    metavar="FILE.html",
+    help="Write a page that shows each item as the model will see it.",
+)
 @json_option
-def check(benchmarks: Sequence[str], data_dir: Path | None, as_json: bool) -> None:
+def check(
+    benchmarks: Sequence[str], data_dir: Path | None, preview: Path | None, as_json: bool
+) -> None:
     """Validate every row and image."""
     from medtasks.inventory.check import check_data
 
     findings = check_data(benchmarks, data_dir)
-    _print_then_fail(findings, _findings_text(findings), as_json)
+    text = _findings_text(findings)
+    if preview:
+        from medtasks.inventory.preview import write_preview
+
+        write_preview(findings, data_dir, preview)
+        text += f"\nThe preview is in {preview}."
+    _print_then_fail(findings, text, as_json)
 
 
 def _print_then_fail(results: Mapping[str, Fetched | Findings], text: str, as_json: bool) -> None:

@@ -8,13 +8,17 @@ import warnings
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
 
 from PIL import Image, UnidentifiedImageError
 
 from medtasks.data import limits
+from medtasks.data.dicom import frames
+from medtasks.data.dicom.files import DicomError, is_dicom
+from medtasks.data.dicom.frames import Frame
+from medtasks.data.dicom.series import read_header
 from medtasks.data.folder import DataFolder, only_candidate
 from medtasks.data.pixels import as_rgb, looks_as_stored
 from medtasks.data.text import read_bytes, reading
@@ -30,35 +34,35 @@ class ImageFile:
     """A reference to an image, which is read again, and decoded, only when it is sent."""
 
     id: str
-    path: Path
+    path: Path = field(repr=False)
     sha256: str
     plain_type: str | None  # its media type, if every decoder shows the file as `decode` does
+    frame: Frame | None = None  # of a DICOM file
+    alias: str = ""  # what errors call a file whose path may identify a patient
 
     @classmethod
-    def inspect(cls, image_id: str, path: Path) -> "ImageFile":
-        """Take the file's checksum, and make sure that it is a whole image."""
-        data = _read(path)
-        with _opened(path, data) as image:
-            # Pillow decodes a whole PNG to look for an orientation that it seldom has.
-            is_bare_png = image.format == "PNG" and not any(m in data for m in _PNG_METADATA)
-            is_plain = image.format in ("JPEG", "PNG") and looks_as_stored(
-                image, upright=is_bare_png
-            )
-            if is_bare_png:
-                image.verify()
-            elif image.format != "JPEG" or data.rfind(_JPEG_END) < data.rfind(_JPEG_SCAN):
-                image.load()  # nothing cheaper shows that the file is whole
-            plain_type = f"image/{image.format}".lower() if is_plain else None
-        return cls(image_id, path, hashlib.sha256(data).hexdigest(), plain_type)
+    def inspect(
+        cls, image_id: str, path: Path, frame: Frame | None = None, alias: str = ""
+    ) -> "ImageFile":
+        """Take the image's checksum, and make sure that it is whole."""
+        with _naming(path, alias):
+            if frame is None and is_dicom(path):
+                frame = _only_frame(path)
+            checksum, plain_type = (frames.checksum(path, frame), None) if frame else _whole(path)
+        return cls(image_id, path, checksum, plain_type, frame, alias)
 
     def decode(self) -> Image.Image:
-        with _opened(self.path, _read(self.path)) as image:
-            return as_rgb(image)
+        with _naming(self.path, self.alias):
+            if self.frame:
+                return frames.render(self.path, self.frame)
+            with _opened(self.path, _read(self.path)) as image:
+                return as_rgb(image)
 
     def encode(self) -> tuple[str, bytes]:
         """The media type and bytes for an API: the file itself, unless it needs converting."""
         if self.plain_type:
-            return self.plain_type, _read(self.path)
+            with _naming(self.path, self.alias):
+                return self.plain_type, _read(self.path)
         converted = io.BytesIO()
         self.decode().save(converted, format="PNG")
         return "image/png", converted.getvalue()
@@ -116,10 +120,12 @@ class ImagePaths(Images):
     def candidates(self, image_id: str) -> list[Path]:
         for folder in self._folders:
             path = folder / relative_image_path(image_id)
-            if path.is_file():
-                return [path]
-            if respelt := sorted(path.parent.glob(f"{glob.escape(image_stem(path.name))}.*")):
-                return [each for each in respelt if image_stem(each.name) == image_stem(path.name)]
+            stem = image_stem(path.name)
+            with suppress(OSError):  # a name that is too long for any file
+                if path.is_file():
+                    return [path]
+                if respelt := sorted(path.parent.glob(f"{glob.escape(stem)}.*")):
+                    return [each for each in respelt if image_stem(each.name) == stem]
         return []
 
 
@@ -135,6 +141,43 @@ def image_stem(image_id: str) -> str:
     """Some copies of a data set give ids with their extension."""
     stem, dot, suffix = image_id.rpartition(".")
     return stem if dot + suffix.lower() in _SUFFIXES else image_id
+
+
+def has_image_suffix(name: str) -> bool:
+    return image_stem(name) != name
+
+
+@contextmanager
+def _naming(path: Path, alias: str) -> Iterator[None]:
+    try:
+        yield
+    except DicomError as error:
+        raise BadDataError([f"{alias or path}: {error}"]) from None
+    except BadDataError as error:
+        problems = [problem.replace(str(path), alias or str(path)) for problem in error.problems]
+        raise BadDataError(problems) from None
+
+
+def _only_frame(path: Path) -> Frame:
+    header = read_header(path)
+    if header is None or len(header.planes) > 1:
+        raise DicomError("is a DICOM file with no image, or with several. Give a single image.")
+    return Frame()
+
+
+def _whole(path: Path) -> tuple[str, str | None]:
+    """The checksum and the `plain_type` of a file that Pillow reads."""
+    data = _read(path)
+    with _opened(path, data) as image:
+        # Pillow decodes a whole PNG to look for an orientation that it seldom has.
+        is_bare_png = image.format == "PNG" and not any(m in data for m in _PNG_METADATA)
+        is_plain = image.format in ("JPEG", "PNG") and looks_as_stored(image, upright=is_bare_png)
+        if is_bare_png:
+            image.verify()
+        elif image.format != "JPEG" or data.rfind(_JPEG_END) < data.rfind(_JPEG_SCAN):
+            image.load()  # nothing cheaper shows that the file is whole
+        plain_type = f"image/{image.format}".lower() if is_plain else None
+    return hashlib.sha256(data).hexdigest(), plain_type
 
 
 def _read(path: Path) -> bytes:

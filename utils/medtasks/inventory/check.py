@@ -11,7 +11,7 @@ from medtasks.errors import BadDataError, MedtasksError, MissingDataError
 from medtasks.harness.catalogue import Catalogue
 from medtasks.settings import Settings
 from medtasks.task_data import TaskData
-from medtasks.task_spec import TaskSpec
+from medtasks.task_spec import TaskSpec, optional_hook
 
 
 @dataclass
@@ -65,10 +65,17 @@ def _check(specs: Sequence[TaskSpec], root: Path) -> Findings:
             continue
         with findings.collecting():
             _check_data_set([spec for spec in specs if spec.data_set == key], root, findings)
+    findings.warnings += optional_hook(specs[0].folder, "checks", "warnings", lambda _: [])(folder)
     # Data sets that share a file find the same things.
     findings.errors = list(dict.fromkeys(findings.errors))
     findings.warnings = list(dict.fromkeys(findings.warnings))
     return findings
+
+
+def main_tasks(specs: Sequence[TaskSpec]) -> list[TaskSpec]:
+    """Those that stand for their data sets, which an ablation does not."""
+    is_main = optional_hook(specs[0].folder, "checks", "is_main", lambda _spec: True)
+    return list(filter(is_main, specs))
 
 
 def _has_any_file(hooks: Hooks, folder: DataFolder) -> bool:
@@ -81,8 +88,9 @@ def _has_any_file(hooks: Hooks, folder: DataFolder) -> bool:
 
 
 def _check_data_set(specs: Sequence[TaskSpec], root: Path, findings: Findings) -> None:
+    main = main_tasks(specs)[0]
     try:
-        data = TaskData(specs[0], Settings(data_dir=root))
+        data = TaskData(main, Settings(data_dir=root))
     except BadDataError as error:  # the training file's faults belong in the same report
         findings.errors += error.problems
         if source := specs[0].hooks.demonstration_source():
@@ -105,7 +113,7 @@ def _check_data_set(specs: Sequence[TaskSpec], root: Path, findings: Findings) -
             findings.warnings.append(f"Only zero-shot runs will work. {error}")
     findings.warnings += data.changes()
     with_images = [
-        data if spec is specs[0] else TaskData(spec, Settings(data_dir=root))
+        data if spec is main else TaskData(spec, Settings(data_dir=root))
         for spec in image_variants(specs)
     ]
     if with_images:

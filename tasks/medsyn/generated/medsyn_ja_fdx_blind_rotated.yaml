@@ -1,0 +1,11 @@
+# Generated from family.py by `make yaml`. Do not edit.
+include:
+- ../_fdx_yaml
+- _rotated_yaml
+task: medsyn_ja_fdx_blind_rotated
+task_alias: medsyn_ja_fdx_blind_rotated [medtasks extension]
+dataset_name: ja
+dataset_kwargs:
+  mode: fdx
+  blind: true
+tag: medsyn_ja_fdx_rotated_blind

@@ -1,0 +1,10 @@
+# Generated from family.py by `make yaml`. Do not edit.
+include:
+- ../_fdx_yaml
+- _rotated_yaml
+task: medsyn_ja_fdx_rotated
+task_alias: medsyn_ja_fdx_rotated [medtasks extension]
+dataset_name: ja
+dataset_kwargs:
+  mode: fdx
+doc_to_image: images

@@ -1,0 +1,10 @@
+# Generated from family.py by `make yaml`. Do not edit.
+include: ../_sensitivity_yaml
+task: medsyn_ja_sensitivity_blind
+task_alias: medsyn_ja_sensitivity_blind [medtasks extension]
+dataset_name: ja
+dataset_kwargs:
+  mode: sensitivity
+  blind: true
+generated_twins:
+- medsyn_ja_sensitivity_sampled_blind

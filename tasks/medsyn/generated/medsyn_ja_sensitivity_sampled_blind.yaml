@@ -1,0 +1,8 @@
+# Generated from family.py by `make yaml`. Do not edit.
+include: ../_sensitivity_sampled_yaml
+task: medsyn_ja_sensitivity_sampled_blind
+task_alias: medsyn_ja_sensitivity_sampled_blind [medtasks extension]
+dataset_name: ja
+dataset_kwargs:
+  mode: sensitivity_sampled
+  blind: true
