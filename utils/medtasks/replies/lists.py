@@ -31,7 +31,10 @@ _CATEGORY = pattern(
     |infectious|neoplastic|inflammatory|vascular|autoimmune|likely|others?|considerations
     |病因|性疾病|诊断|类|其他):?$"""
 )
-_LEADING = pattern(r"^(?:the\ )?(?:most\ (?:likely|probable)|leading|primary)(?:\ diagnosis)?$")
+_LEADING = pattern(
+    r"""^(?:the\ )?(?:most\ (?:likely|probable)|leading|primary)(?:\ diagnosis)?$
+    |^最も(?:可能性[がの]高い|考えられる|疑われる)(?:診断|疾患)?$"""
+)
 _ELEMENT = re.compile(r"<(\w{1,30})>([^<>]*)</\1>")
 _LABEL = re.compile(
     r"""(?:(?:the|my|a|final|most|more|less|least|top|other|also|primary|leading|main|possible
@@ -39,23 +42,29 @@ _LABEL = re.compile(
         |consider|list|potential|disease|condition)\ ?){1,7}(?:\#?\d{1,2})?
     (?::|\b(?:includes?|is|are|would\ be)\b:?)\s*
     |[\u3400-\u9fff]{0,8}?(?:诊断|可能|考虑|答案)(?:如下|包括|有|为|是)?:\s*
-    |[\u3400-\u9fff]{0,8}?(?:诊断|考虑)(?:包括|有|为|是)""",
+    |[\u3400-\u9fff]{0,8}?(?:诊断|考虑)(?:包括|有|为|是)
+    |(?:最も|その他の|他の|主な|可能性[がの]高い|考えられる|疑われる|鑑別すべき|鑑別|最終){0,3}
+        (?:診断|疾患|回答|答え)名?(?::|(?:として|に)は?[、,:]?|は[、,:]?)\s*""",
     re.IGNORECASE | re.VERBOSE,
 )
 _EXPLANATION = re.compile(
     r"""[:;(,。—]|\.(?=\s|$)|\s[-–]+\s|--|(?<=[\u3400-\u9fff])[-–]\ ?(?=[\u3400-\u9fff])
-    |\s(?:because|given|since|as\ (?:the|there|it)|which)\s""",
+    |\s(?:because|given|since|as\ (?:the|there|it)|which)\s
+    |の?疑い|の可能性|など|です|である|[がもをと](?:最も|強く)?(?:考え|挙げ|あげ|疑[わう]|鑑別)""",
     re.IGNORECASE | re.VERBOSE,
 )
 _QUOTED = re.compile(r'["「『【]([^"「」『』【】]+)["」』】]')
 _SENTENCE_END = re.compile(r"。|(?<=[^\W\d]{3}|..[\d)])\.\s+(?=[A-Z])")
-_CONJUNCTION = re.compile(r"\s(?:and|or)\s|以及|[和及或]", re.IGNORECASE)
-_OPENING_CONJUNCTION = re.compile(r"\s*(?:(?:and|or)\s|以及|或者)", re.IGNORECASE)
+_CONJUNCTION = re.compile(r"\s(?:and|or)\s|以及|および|及び|または|[和及或]", re.IGNORECASE)
+_AND_IN_JAPANESE = re.compile(r"(?<=[ァ-ー\u3400-\u9fff])や(?!や)")  # may join any two of a list
+_OPENING_CONJUNCTION = re.compile(
+    r"\s*(?:(?:and|or)\s|以及|或者|および|及び|または|そして)", re.IGNORECASE
+)
 _PROSE = re.compile(
     r"""(?:I|it|this|these|those|there|the\ patient|based|given|because|since|which|however|please
         |note|here|sure|certainly|of\ course|okay|let
         |with|due|but|as|in\ (?:this|view|light)|unfortunately|sorry)\b
-    |根据|由于|因为|患者|建议|请|以上|需要|抱歉|我""",
+    |根据|由于|因为|患者|建议|请|以上|需要|抱歉|我|以下|次の|上記|なお|ただし|申し訳|承知|はい|この(?:症例|患者)|本症例""",
     re.IGNORECASE | re.VERBOSE,
 )
 _MOST_WORDS_IN_A_NAME = 12
@@ -146,7 +155,7 @@ def _without_label(text: str) -> str:
 
 
 def _running_list(line: str, is_name: IsName) -> Iterator[str]:
-    line = _without_label(line)
+    line = _AND_IN_JAPANESE.sub("、", _without_label(line))
     if len(quoted := _QUOTED.findall(line)) > 1:
         yield from quoted
         return
