@@ -57,7 +57,7 @@ def guarded(fault: str) -> Iterator[None]:
         raise DicomError("is a DICOM file. To read it: pip install 'medtasks[dicom]'") from None
     # Not undone afterwards, since another thread may be decoding by then.
     warnings.filterwarnings("ignore", module="pydicom")
-    logging.getLogger("pydicom").propagate = False
+    logging.getLogger("pydicom").setLevel(logging.CRITICAL + 1)
     try:
         yield
     except DicomError:

@@ -77,12 +77,17 @@ def _stored(path: Path, frame: int) -> tuple[Dataset, NDArray[Any]]:
     return dataset, pixel_array(dataset, index=frame)
 
 
+def _from_depth(values: NDArray[Any], bits: int) -> NDArray[Any]:
+    levels: NDArray[Any] = values * (255 / (2**bits - 1))
+    return levels
+
+
 def _colour(stored: NDArray[Any], dataset: Dataset) -> NDArray[Any]:
     """pydicom has already turned YBR into RGB."""
     from pydicom.pixels.processing import apply_color_lut
 
     if stored.ndim == 3:
-        return stored * (255 / (float(1 << dataset.BitsStored) - 1))
+        return _from_depth(stored, dataset.BitsStored)
     colours = apply_color_lut(stored, dataset)[..., :3]
     is_deep = dataset.RedPaletteColorLookupTableDescriptor[2] > 8 or colours.max() > 255
     return colours / 257 if is_deep and colours.itemsize > 1 else colours
@@ -110,8 +115,8 @@ def _as_set(values: NDArray[Any], dataset: Dataset, frame: Frame) -> NDArray[Any
     own = of_frame(dataset, frame.number, "FrameVOILUTSequence")
     tables = own.get("VOILUTSequence")
     if tables and tables[0].get("LUTData"):
-        white = float(1 << tables[0].LUTDescriptor[2]) - 1
-        return apply_voi(np.rint(values).astype(np.int64), own) * (255 / white)
+        looked_up = apply_voi(np.rint(values).astype(np.int64), own)
+        return _from_depth(looked_up, tables[0].LUTDescriptor[2])
     center, width = (
         np.array(own.get(keyword), dtype=float, ndmin=1)[0]
         for keyword in ("WindowCenter", "WindowWidth")
