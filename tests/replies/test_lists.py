@@ -124,3 +124,7 @@ def test_any_names_come_back_from_any_layout(names, layout, note):
 @given(st.text(alphabet='1a肺.,;:()[]{}"|-*\n 、①', max_size=60))
 def test_no_reply_crashes_it_or_gives_an_empty_name(reply):
     assert all(read_list(reply))
+
+
+def test_an_empty_answer_tag_is_no_entry():
+    assert read_list("<answer>\n</answer>\n1. Gout\n2. Asthma") == ["Gout", "Asthma"]

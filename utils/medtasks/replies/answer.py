@@ -14,7 +14,7 @@ _ANSWER_MARKS = [
     )
 ]
 _SPECIAL_TOKEN = re.compile(
-    r"<[|｜][\w▁]{1,30}[|｜]>|<(?:/?s|eos|pad|end_of_\w{1,20}|turn\||seed:eos|/answer|eo[ae])>"
+    r"<[|｜][\w▁]{1,30}[|｜]>|<(?:/?s|eos|pad|end_of_\w{1,20}|turn\||seed:eos|/?answer|eo[ae])>"
 )
 
 

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 
+from medtasks.replies.answer import answer_of
 from medtasks.replies.entity_names import Entity, Passage, form, gold_entities, split
 from medtasks.replies.entity_prose import is_sentence, listed_in, sentences_of
-from medtasks.replies.entries import Entry, named_cells, named_fields, outermost_entries
+from medtasks.replies.entries import below_categories, named_cells, named_fields, outermost_entries
 from medtasks.replies.line import Kind, Line
 from medtasks.replies.markup import pattern, plain_text
 from medtasks.replies.sections import Titles, sections_of, split_label
@@ -32,7 +33,7 @@ def read_entities(
     reply wrote out in full.
     """
     reader = _Reader(Passage(passage, gold), plain_text(kind))
-    answer, listed, with_commentary = sections_of(reply, Titles(reader.asked_for))
+    answer, listed, with_commentary = sections_of(answer_of(reply), Titles(reader.asked_for))
     lists = reader.lists(answer) or reader.lists(listed or with_commentary)
     pieces = [piece for text in lists for piece in reader.passage.pieces(text)]
     return {
@@ -64,21 +65,22 @@ class _Reader:
         return bare + laid_out or [text for s in sentences if (text := listed_in(s, self._kind))]
 
     def _laid_out(self, lines: Sequence[Line]) -> list[str]:
+        entries = below_categories(
+            outermost_entries(lines),
+            lambda entry: self._is_category(entry.line.text, entry.children[0].line.text),
+        )
         texts = [
             *named_cells(lines, self.asked_for, self.passage.holds),
             *named_fields(lines, self.asked_for),
-            *(text for entry in outermost_entries(lines) for text in self._of_entry(entry)),
+            *(text for line in entries for text in self._of_entry(line)),
         ]
         # In {"結節影": "右上葉"} the keys are the names.
         fields = [f"{line.lead}: {line.text}" for line in lines if line.kind is Kind.FIELD]
         return [self._without_notes(text) for text in texts or fields]
 
-    def _of_entry(self, entry: Entry) -> Iterator[str]:
-        line, text = entry.line, entry.line.text
-        if entry.children and self._is_category(text, entry.children[0].line.text):
-            for child in entry.children:
-                yield from self._of_entry(child)
-        elif self._is_prose(self._without_notes(text)):
+    def _of_entry(self, line: Line) -> Iterator[str]:
+        text = line.text
+        if self._is_prose(self._without_notes(text)):
             quoted = re.match(r"「([^「」]+)」", text)
             yield line.lead or (quoted[1] if quoted else listed_in(text, self._kind))
         elif line.marker.startswith(("・", "•")) and _BULLET_RUN.search(text):

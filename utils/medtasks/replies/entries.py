@@ -1,5 +1,6 @@
 """The entries of a list, from bullets, numbers, a table or JSON, each with what stands under it."""
 
+import math
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -34,6 +35,17 @@ def outermost_entries(lines: Sequence[Line]) -> list[Entry]:
         elif line.level and above and line.level <= (above[0].line.level or line.level):
             above = []
     return entries
+
+
+def below_categories(
+    entries: Sequence[Entry], is_category: Callable[[Entry], bool], levels: float = math.inf
+) -> Iterator[Line]:
+    """The entries' lines, where a category such as "Infections:" gives way to those below it."""
+    for entry in entries:
+        if levels and entry.children and is_category(entry):
+            yield from below_categories(entry.children, is_category, levels - 1)
+        else:
+            yield entry.line
 
 
 def _belongs_to(line: Line, above: Line) -> bool:
@@ -77,3 +89,15 @@ def named_fields(lines: Sequence[Line], asked_for: re.Pattern[str]) -> list[str]
         and (asked_for.search(line.lead) or _NAME_COLUMN.search(line.lead))
         and not _OTHER_COLUMN.search(line.lead)
     ]
+
+
+def joined_at_commas(
+    pieces: Sequence[str], is_one_name: Callable[[Sequence[str]], bool], most_commas: int
+) -> Iterator[Sequence[str]]:
+    """Each piece alone, but for the longest runs that make one name, as "diabetes, type 2" does."""
+    start = 0
+    while start < len(pieces):
+        ends = range(min(start + most_commas + 1, len(pieces)), start + 1, -1)
+        end = next((end for end in ends if is_one_name(pieces[start:end])), start + 1)
+        yield pieces[start:end]
+        start = end

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 
+from medtasks.replies.answer import answer_of
 from medtasks.replies.free_text import read_text_answer
 from medtasks.replies.line import Line
 from medtasks.replies.markup import pattern
@@ -39,7 +40,7 @@ def read_labels(reply: str, labels: Mapping[str, Sequence[str]]) -> set[str]:
         for label, (_, *others) in labels.items()
     }
     found: set[str] = set()
-    answer, listed, with_commentary = sections_of(reply, _TITLES)
+    answer, listed, with_commentary = sections_of(answer_of(reply), _TITLES)
     for line in map(_as_written, answer or listed or with_commentary):
         letters = normalised(line.replace("&", "and"))
         named = {

@@ -2,10 +2,18 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import takewhile
 
 from medtasks.replies.answer import answer_of
-from medtasks.replies.entries import Entry, named_cells, named_fields, outermost_entries
+from medtasks.replies.entries import (
+    Entry,
+    below_categories,
+    joined_at_commas,
+    named_cells,
+    named_fields,
+    outermost_entries,
+)
 from medtasks.replies.line import Kind, Line
 from medtasks.replies.markup import pattern
 from medtasks.replies.refusal import is_refusal
@@ -73,7 +81,7 @@ _MOST_WORDS_IN_A_NAME = 12
 def read_list(reply: str, is_name: IsName = lambda _text: False) -> list[str]:
     """The names in their order, from a numbered, bulleted, tabled, JSON or running list."""
     answer, listed, with_commentary = sections_of(
-        _ELEMENT.sub(r"\n\2\n", answer_of(reply)), _TITLES
+        _ELEMENT.sub(r"\n\2\n", answer_of(reply)).strip(), _TITLES
     )
     if len(names := _laid_out(answer, is_name)) > 1 or (names := _laid_out(listed, is_name)):
         leading = [name for name in _leading(listed, is_name) if name not in names]
@@ -98,7 +106,8 @@ def _laid_out(lines: Sequence[Line], is_name: IsName) -> list[str]:
     if are_names and not numbered and not texts:
         texts = headings
     elif numbered or (entries and len(texts) < 2):
-        texts = [text for entry in numbered or entries for text in _of_entry(entry, is_name)]
+        listed = below_categories(numbered or entries, partial(_is_category, is_name))
+        texts = list(map(_entry_text, listed))
     elif len(fields) == len(texts) == 1:
         return list(_running_list(texts[0], is_name))
     return [name for text in texts if (name := _name(text, is_name))]
@@ -119,23 +128,15 @@ def _may_list(line: Line) -> bool:
     return not line.text.endswith(":")
 
 
-def _of_entry(entry: Entry, is_name: IsName) -> Iterator[str]:
-    line = entry.line
-    if (
-        entry.children
-        and _CATEGORY.search(line.text[-40:])
-        and not is_name(_name(line.text, is_name))
-    ):
-        for child in entry.children:
-            yield from _of_entry(child, is_name)
-    elif (
-        line.lead
-        and re.match(r" [a-z]", line.text[len(line.lead) :])
-        and not _LABEL.match(line.text)
-    ):
-        yield line.lead  # "**Asthma** is possible too"
-    else:
-        yield line.text
+def _is_category(is_name: IsName, entry: Entry) -> bool:
+    text = entry.line.text
+    return bool(_CATEGORY.search(text[-40:])) and not is_name(_name(text, is_name))
+
+
+def _entry_text(line: Line) -> str:
+    """Of "**Asthma** is possible too", the words in bold."""
+    goes_on = line.lead and re.match(r" [a-z]", line.text[len(line.lead) :])
+    return line.lead if goes_on and not _LABEL.match(line.text) else line.text
 
 
 def _name(entry: str, is_name: IsName) -> str:
@@ -191,12 +192,8 @@ def _split(text: str, separators: str) -> list[str]:
 
 def _rejoined(pieces: list[str], is_name: IsName) -> list[str]:
     """Keep "diabetes, type 2" whole, and part the two names of a last "X and Y"."""
-    names, start = [], 0
-    while start < len(pieces):
-        spans = range(min(start + _MOST_COMMAS_IN_A_NAME + 1, len(pieces)), start + 1, -1)
-        end = next((e for e in spans if is_name(",".join(pieces[start:e]))), start + 1)
-        names.append(",".join(pieces[start:end]))
-        start = end
+    runs = joined_at_commas(pieces, lambda run: is_name(",".join(run)), _MOST_COMMAS_IN_A_NAME)
+    names = list(map(",".join, runs))
     last = names[-1]
     if len(names) == 1 or is_name(_name(last, is_name)) or _OPENING_CONJUNCTION.match(last):
         return names

@@ -3,7 +3,15 @@
 import re
 from collections.abc import Collection, Sequence
 
-from medtasks.replies.entries import Entry, named_cells, named_fields, outermost_entries
+from medtasks.replies.answer import answer_of
+from medtasks.replies.entries import (
+    Entry,
+    below_categories,
+    joined_at_commas,
+    named_cells,
+    named_fields,
+    outermost_entries,
+)
 from medtasks.replies.free_text import read_text_answer
 from medtasks.replies.line import Kind, Line
 from medtasks.replies.markup import pattern, plain_answer
@@ -28,7 +36,7 @@ def says_none(reply: str) -> bool:
 
 def read_names(reply: str) -> list[str]:
     """The distinct names, normalised: one a line, or else all on one line between commas."""
-    answer, listed, with_commentary = sections_of(reply, _DRUGS)
+    answer, listed, with_commentary = sections_of(answer_of(reply), _DRUGS)
     entries = _entries(answer) or _entries(listed or with_commentary)
     if len(entries) == 1:
         entries = re.split(r",(?: and\b)?|;", re.sub(r" \([^()]*\)", " ()", entries[0]))
@@ -38,7 +46,8 @@ def read_names(reply: str) -> list[str]:
 
 def _entries(lines: Sequence[Line]) -> list[str]:
     named = [*named_cells(lines, _DRUGS.of_list), *named_fields(lines, _DRUGS.of_list)]
-    if laid_out := named or [text for e in outermost_entries(lines) for text in _of_entry(e)]:
+    listed = below_categories(outermost_entries(lines), _is_class_of_drugs, levels=1)
+    if laid_out := named or [line.text for line in listed]:
         return laid_out
     texts = [
         _without_label(line.text)
@@ -48,10 +57,8 @@ def _entries(lines: Sequence[Line]) -> list[str]:
     return [text for text in texts if not _SENTENCE.search(_END_OF_NAME.split(text)[0])] or texts
 
 
-def _of_entry(entry: Entry) -> list[str]:
-    """A class of drugs, as in "Antibiotics:", stands for the entries below it."""
-    is_class = entry.line.text.endswith("s:") and entry.children
-    return [child.line.text for child in entry.children] if is_class else [entry.line.text]
+def _is_class_of_drugs(entry: Entry) -> bool:
+    return entry.line.text.endswith("s:")  # "Antibiotics:"
 
 
 def _without_label(text: str) -> str:
@@ -72,13 +79,8 @@ def read_names_after_bar(reply: str, gold: Collection[str]) -> set[str] | None:
 
 
 def _rejoined(pieces: Sequence[str], gold: Collection[str]) -> list[str]:
-    names, start = [], 0
-    while start < len(pieces):
-        ends = range(min(start + _MOST_COMMAS_IN_A_NAME + 1, len(pieces)), start + 1, -1)
-        end = next((end for end in ends if _is_one_name(pieces[start:end], gold)), start + 1)
-        names.append("".join(pieces[start:end]))
-        start = end
-    return names
+    runs = joined_at_commas(pieces, lambda run: _is_one_name(run, gold), _MOST_COMMAS_IN_A_NAME)
+    return list(map("".join, runs))
 
 
 def _is_one_name(pieces: Sequence[str], gold: Collection[str]) -> bool:

@@ -6,7 +6,6 @@ from enum import Enum, auto
 from itertools import pairwise
 from typing import NamedTuple
 
-from medtasks.replies.answer import answer_of
 from medtasks.replies.line import Kind, Line
 from medtasks.replies.markup import NEXT_ITEM, pattern
 from medtasks.replies.numbering import plainly_numbered
@@ -68,8 +67,9 @@ _NEXT_ITEM = re.compile(NEXT_ITEM)
 _LONGEST_TITLE, _BOLD_RANK, _PLAIN_RANK = 200, 7, 8
 
 
-def sections_of(reply: str, titles: Titles) -> Sections:
-    lines = lines_of(plainly_numbered(answer_of(reply)))
+def sections_of(text: str, titles: Titles) -> Sections:
+    """`text` is what `answer_of` leaves of a reply."""
+    lines = lines_of(plainly_numbered(text))
     end = next(
         (
             position
