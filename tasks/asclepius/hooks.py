@@ -12,17 +12,7 @@ from .options import position_among_options, split_options
 from .rows import Question
 from .scoring import SEVERITIES, polar_key, read_answer, score_question, score_report
 
-_REPOSITORY = "https://github.com/StevenSU4/Asclepius"
-_SOURCE = Source(
-    name="Asclepius_bench.json",
-    origin=f"{_REPOSITORY} (bench_data/)",
-    rows=3232,
-    checksums=(  # the JSON and the XLSX at commit 556e29a
-        "03da7d19b3ce22bf4a0cf0bdc862109854ff63e20ea7aac500b42433650529f1",
-        "c8074049348b202288e9487f1b6e6846882bf6b5ef02db3d8407557786196b90",
-    ),
-    image_origin=f"{_REPOSITORY}/releases/download/v1.0.0/images.zip",
-)
+_SOURCE = Source.from_manifest(Path(__file__).parent, "Asclepius_bench.json")
 # The authors ask for these reports with a prompt of their own, and for the other 50 as questions.
 _REPORT_PROMPT_IDS = frozenset(map(str, range(2710, 2860)))
 

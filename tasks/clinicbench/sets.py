@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from medtasks.data.source import Item
+
 from . import sources
 from .readers.choices import MedQa, Referral, read_medmcqa, read_mmlu, read_pharmacology
-from .readers.common import Reading, read_items
+from .readers.common import read_items
 from .readers.documents import Discharge, Stay, read_records
 from .readers.iob import read_iob, read_iob_as_lists
 from .readers.labelled import (
@@ -48,7 +50,7 @@ class DataSet:
     name: str
     kind: str  # how a reply is scored: a key of `hooks._BY_KIND`
     source: ClinicSource
-    read: Callable[[Path], Reading]
+    read: Callable[[Path], list[Item]]
     examples: ClinicSource | None = None  # without one, other test items are the demonstrations
     split: str = ""  # where it is our choice
     file_format: str = ""  # the same

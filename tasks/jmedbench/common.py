@@ -2,7 +2,8 @@
 
 import random
 from abc import abstractmethod
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import count
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -11,7 +12,8 @@ from medtasks.data.fields import OptionalIdentifier
 from medtasks.data.rows import Row, read_rows
 from medtasks.data.source import Item, Source
 from medtasks.data.wording import Wording, fill
-from medtasks.errors import MedtasksError
+from medtasks.errors import MedtasksError, first_few
+from medtasks.log import warn_once
 
 from .sets import DataSet
 
@@ -20,6 +22,8 @@ _AUTHORS_SEED = 42
 
 class SampleRow(Row):
     optional_id_column: ClassVar[str] = "sample_id"
+    # Nobody can mend a published file, and the authors' code takes it as it is.
+    ids_may_repeat: ClassVar[bool] = True
 
     sample_id: OptionalIdentifier = None
 
@@ -28,6 +32,8 @@ class SampleRow(Row):
 
 
 class JMedBenchHooks(Hooks):
+    texts: tuple[str, ...]  # the fields of an item that should not be empty
+
     def __init__(self, data_set: DataSet, template: str) -> None:
         super().__init__(data_set.name)
         self.data_set = data_set
@@ -53,10 +59,23 @@ class JMedBenchHooks(Hooks):
 
     def read(self, path: Path) -> list[Item]:
         rows = read_rows(path, self.row_model())
-        return [{"id": row.sample_id or str(n), **self.fields(row)} for n, row in enumerate(rows)]
+        ids = [row.sample_id or str(number) for number, row in enumerate(rows)]
+        return [named | self.fields(row) for named, row in zip(_told_apart(ids), rows, strict=True)]
 
     def read_demonstrations(self, path: Path) -> list[Item]:
-        return [self.fields(row) for row in read_rows(path, self.row_model(), unique=False)]
+        pool = [self.fields(row) for row in read_rows(path, self.row_model(), unique=False)]
+        if empty := [str(number) for number, row in enumerate(pool, 1) if self._empty(row)]:
+            warn_once(f"{path}, data row {first_few(empty)}: has an empty text, and may be shown.")
+        return pool
+
+    def flaw(self, item: Item) -> str | None:
+        flaws = [f"has no {name}" for name in self._empty(item)]
+        if "repeats" in item:
+            flaws.append(f"repeats the sample_id {item['repeats']}")
+        return " and ".join(flaws) or None
+
+    def _empty(self, item: Item) -> list[str]:
+        return [name for name in self.texts if not item[name].strip()]
 
     def instructed(self, wording: Wording, **slots: str) -> Prompt:
         """A prompt with the field that only the Instructed layout uses."""
@@ -106,3 +125,16 @@ class JMedBenchHooks(Hooks):
 
     def in_shown_order(self, rows: list[Item]) -> list[Item]:
         return rows[::-1]
+
+
+def _told_apart(ids: Sequence[str]) -> Iterator[Item]:
+    """A second `7` is `7#2`."""
+    in_the_file = set(ids)
+    last: dict[str, int] = {}
+    for id_ in ids:
+        if id_ not in last:
+            last[id_] = 1
+            yield {"id": id_}
+        else:
+            last[id_] = next(n for n in count(last[id_] + 1) if f"{id_}#{n}" not in in_the_file)
+            yield {"id": f"{id_}#{last[id_]}", "repeats": id_}

@@ -8,17 +8,18 @@ from pydantic import ValidationInfo, field_validator
 
 from medtasks.benchmark import ItemScores, Prompt, Response, likeliest
 from medtasks.choices import lettered, listing
-from medtasks.data.fields import Record, Text, TextList
+from medtasks.data.fields import Record, TextList, TextOrEmpty
 from medtasks.data.source import Item
 from medtasks.data.wording import Wording
 from medtasks.replies.choice import read_choice, read_polarity
 from medtasks.replies.refusal import is_refusal
 
 from .common import JMedBenchHooks, SampleRow
+from .sets import DataSet
 
 
 class Question(SampleRow):
-    question: Text
+    question: TextOrEmpty
     options: TextList
     answer_idx: int
 
@@ -43,12 +44,16 @@ class QuestionOnPassage(Question):
     @field_validator("metadata")
     @classmethod
     def _holds_the_passage(cls, metadata: dict[str, Any]) -> dict[str, Any]:
-        if not (isinstance(metadata.get("context"), str) and metadata["context"].strip()):
+        if "context" not in metadata or not isinstance(metadata["context"], str | None):
             raise ValueError("has no text under 'context'")
-        return metadata
+        return metadata | {"context": metadata["context"] or ""}
 
 
 class MultipleChoice(JMedBenchHooks):
+    def __init__(self, data_set: DataSet, template: str) -> None:
+        super().__init__(data_set, template)
+        self.texts = ("question",) if data_set.layout == "mcqa" else ("context", "question")
+
     def row_model(self) -> type[Question]:
         return Question if self.data_set.layout == "mcqa" else QuestionOnPassage
 
@@ -101,6 +106,8 @@ class MultipleChoice(JMedBenchHooks):
         }
 
     def flaw(self, item: Item) -> str | None:
+        if common := super().flaw(item):
+            return common
         if item["options"].index(item["target"]) < item["answer_idx"]:
             return "has a key that repeats an earlier option, so log-likelihood cannot choose it"
         return None if all(map(str.strip, item["options"])) else "has an empty option"

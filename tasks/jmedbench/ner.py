@@ -25,6 +25,8 @@ class Passage(SampleRow):
 
 
 class Ner(JMedBenchHooks):
+    texts = ("text",)
+
     def row_model(self) -> type[Passage]:
         return Passage
 
@@ -77,9 +79,6 @@ class Ner(JMedBenchHooks):
         """MRNER and NRNER ask several things of one text, each in a first line of its own."""
         first_line, _, rest = item["text"].strip().partition("\n")
         return [rest.strip() or first_line]
-
-    def flaw(self, item: Item) -> str | None:
-        return None if item["text"].strip() else "has no text"
 
     def _header(self, item: Item, name: str, wording: Wording) -> str:
         if self.template == "minimal":

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Sequence
 from pydantic import Field
 
 from medtasks.benchmark import ItemScores, Prompt, likeliest
-from medtasks.data.fields import Text
+from medtasks.data.fields import TextOrEmpty
 from medtasks.data.source import Item
 from medtasks.data.wording import Wording
 from medtasks.replies.rating import read_rating
@@ -19,12 +19,14 @@ _NO_RATING = (_LOWEST + _HIGHEST) / 2
 
 
 class SentencePair(SampleRow):
-    premise: Text
-    hypothesis: Text
+    premise: TextOrEmpty
+    hypothesis: TextOrEmpty
     label: int = Field(ge=_LOWEST, le=_HIGHEST)
 
 
 class Similarity(JMedBenchHooks):
+    texts = ("premise", "hypothesis")
+
     def row_model(self) -> type[SentencePair]:
         return SentencePair
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Hashable
 
 from medtasks.benchmark import ItemScores, Prompt
-from medtasks.data.fields import Text
+from medtasks.data.fields import TextOrEmpty
 from medtasks.data.source import Item
 from medtasks.data.wording import Wording
 from medtasks.metrics.translation import score_sentence, signatures
@@ -28,11 +28,13 @@ def read_translation(reply: str, reference: str) -> str:
 
 
 class SentenceInBoth(SampleRow):
-    english: Text
-    japanese: Text
+    english: TextOrEmpty
+    japanese: TextOrEmpty
 
 
 class Translation(JMedBenchHooks):
+    texts = ("source_text", "target")
+
     @property
     def _language(self) -> str:
         """The target language."""

@@ -15,14 +15,9 @@ from .judging import CloserOption
 from .rows import Pair
 from .scoring import LETTERS, authors_choice, choice_scores
 
-_SOURCE = Source(
-    name="dataset.json",
-    origin="https://github.com/AIF4S/MediConfusion (data/)",
-    rows=352,
-    checksums=(  # the JSON and the CSV at commit a3045b0
-        "36e5052ebe370aac7446f29cb1425fa47b1795b40e2e7a72462c93b5472c0d5f",
-        "d99702d0140ecfccd00603251e65846ccc8dafe6ffc0f34d4e90c284d591a2e9",
-    ),
+_SOURCE = Source.from_manifest(
+    Path(__file__).parent,
+    "dataset.json",
     image_origin="PubMed Central, as tasks/mediconfusion/README.md describes,",
 )
 _PROMPT_KEYS = {

@@ -59,9 +59,6 @@ def test_the_manifests_agree_with_the_tasks(specs):
             files = [f for f in manifest.files if source.name in (f.name, f.needed_by)]
             assert bool(files) != (source.name in listed), source.name
             assert not (files and source.credentialed)
-            assert all(file.count == source.rows for file in files)
-            own = [file.sha256 for file in files if file.name == source.name]
-            assert not (own and source.checksums) or own[0] in source.checksums
         own_wording = json.loads((tasks_path() / name / "wording.json").read_bytes())
         theirs = {key for key, entry in own_wording.items() if "authors_sha256" in entry}
         assert set(manifest.wording) == theirs

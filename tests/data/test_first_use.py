@@ -7,11 +7,13 @@ import sys
 
 import pytest
 
+from medtasks import tasks_path
 from medtasks.errors import MedtasksError
+from medtasks.task_spec import import_from
 from tests.support import upstream
 from tests.support.harness import SAMPLE, record, run
 from tests.support.hosts import picture, zipped
-from tests.support.shared import jmedbench_rows, shared, shared_json, write_jsonl
+from tests.support.shared import jmedbench_rows, read_jsonl, shared, shared_json, write_jsonl
 
 NRNER = "jmedbench_nrner"
 
@@ -182,3 +184,33 @@ print(len(lines), files.is_pinned(path))
     written = json.loads((cache / "jmedbench" / "prompts.json").read_bytes())
     theirs = shared_json("jmedbench/prompts.json")
     assert written["ner"]["entity_type_en"] == theirs["ner"]["entity_type_en"]
+
+
+@pytest.mark.parametrize(
+    ("name", "task", "emptied", "flaw"),
+    [
+        ("crade", "crade_gen", {"question": "", "metadata": {"context": None}}, "no context and"),
+        ("ejmmt", "ejmmt_en_ja", {"japanese": ""}, "has no target"),
+        ("ejmmt", "ejmmt_ja_en", {"japanese": None}, "has no source_text"),
+        ("jcsts", "jcsts_gen", {"premise": " "}, "has no premise"),
+        ("nrner", "nrner", {"text": ""}, "has no text"),
+    ],
+)
+def test_a_repeated_id_or_an_empty_text_is_scored_and_told_of(
+    hosts, cache, server, caplog, name, task, emptied, flaw
+):
+    row, *_ = read_jsonl(SAMPLE / "jmedbench" / name / "test.jsonl")
+    rows = [row | {"sample_id": id_} for id_ in ("7", "7", "7#2", "7")]
+    rows[2] |= emptied
+    train = [*read_jsonl(SAMPLE / "jmedbench" / name / "train.jsonl"), rows[2]]
+    for split, content in (("test", rows), ("train", train)):
+        hosts.publish(
+            "jmedbench", "data", f"{name}/{split}.jsonl", "\n".join(map(json.dumps, content))
+        )
+    data_set, task = task.removesuffix("_gen"), f"jmedbench_{task}"
+    results = run(task, data=None, num_fewshot=1, **server.chat())
+    assert [each["doc"]["id"] for each in results["samples"][task]] == ["7", "7#3", "7#2", "7#4"]
+    assert "item 7#3: repeats the sample_id 7" in caplog.text
+    assert "train.jsonl, data row" in caplog.text
+    hooks = import_from(tasks_path() / "jmedbench", "hooks").hooks_for(data_set, "standard")
+    assert flaw in hooks.flaw(results["samples"][task][2]["doc"])

@@ -93,7 +93,7 @@ def test_parquet_with_nested_and_empty_columns(tmp_path):
     ("name", "content", "message"),
     [
         ("a.csv", "id,answer\n1,x\n", "the column 'reply' is missing; row 2 has id, answer. Add"),
-        ("a.csv", "id,reply\n1,x,y\n", "row 2: has 3 cells where the header names 2"),
+        ("a.csv", "id,reply\n1,x,y\n", "row 2: has 3 cells for 2 columns"),
         ("a.csv", "id,reply,\n1,x,y,z\n", "row 2: has 4 cells"),
         ("a.csv", "id,reply\n1,x\n2\n", "row 3: has 1 cells"),
         ("a.csv", 'id,reply\n1,"x\n2,y\n', "row 2: broken quoting"),

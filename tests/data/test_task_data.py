@@ -151,3 +151,9 @@ def test_a_broken_prompts_json_is_no_reason_to_fall_back(server, data, content, 
     (data / "asclepius" / "prompts.json").write_text(content)
     with pytest.raises(MedtasksError, match=f"prompts.json.*{message}"):
         run("asclepius_mc", data=data, **server.chat())
+
+
+def test_a_task_that_takes_no_sentences_does_not_have_ours(server):
+    tasks = {"jmedbench_crade_gen": "authors", "jmedbench_crade_gen_instructed": "medtasks"}
+    results = run(",".join(tasks), limit=1, **server.chat())
+    assert {task: record(results, task)["wording"] for task in tasks} == tasks

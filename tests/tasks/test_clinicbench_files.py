@@ -93,7 +93,7 @@ def test_mmlus_headless_csv_reads_like_the_hubs_table(tmp_path, delimiter, encod
         ("ddi", "DDI/test.tsv", "index\tsentence\tlabel\n1\ts\tDDI-x", "row 2, field 'label'"),
         ("gad", "GAD/1/test.tsv", "index\tsentence\tlabel\n0\ts\t2", "must be 0 or 1"),
         ("gad", "GAD/1/test.tsv", "index\tsentence\tlabel\n0\ts\t1\n0\tt\t1", "repeats the id 0"),
-        ("gad", "GAD/1/test.tsv", "index\tsentence\tlabel\n0\ts\t1\n\tt\t1", "row 2: has no id"),
+        ("gad", "GAD/1/test.tsv", "index\tsentence\tlabel\n0\ts\t1\n\tt\t1", "row 3: has no id"),
         ("hoc", "hoc_test.tsv", "pmid\ttext\tlabels\n1\tt\tgrowth", "none of the ten hallmarks"),
         ("mimic_cxr", "mimic-cxr-2.0.0-split.csv.gz", "<html>", "cannot be unpacked"),
         (
@@ -152,7 +152,7 @@ def test_mimic_cxrs_sections_and_the_count_of_reports_without_them(data, caplog)
         "target": "1. No change.",
     }
     assert edited.record["checksum"] != before
-    assert catalogue().tasks["clinicbench_mimic_cxr"].hooks.scorer_record()["reports_left_out"] == 1
+    assert edited.record["reports_left_out"] == 1
     assert "1 of 4 are left out" in caplog.text
 
 
@@ -174,7 +174,7 @@ def test_open_is_own_reports_are_split_by_us_and_say_so(tmp_path):
         ("10", "Ten & more."),
         ("100", "Hundred."),
     ]
-    split = catalogue().tasks["clinicbench_iu_xray"].hooks.scorer_record()["split"]
+    split = found.record["split"]
     assert (found.record["data"], split.partition(":")[0]) == ("custom", "medtasks' own")
 
 

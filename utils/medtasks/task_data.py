@@ -10,7 +10,7 @@ from typing import Any
 from medtasks import __version__
 from medtasks.data.folder import DataFolder, data_root, file_checksum, is_named
 from medtasks.data.images import ImageFile, Images
-from medtasks.data.source import DataStatus, Item, Source, image_ids
+from medtasks.data.source import DataStatus, Item, SelectedItems, Source, image_ids
 from medtasks.data.task_files import TaskFiles
 from medtasks.data.wording import Wording
 from medtasks.errors import BadDataError, MedtasksError, MissingDataError, first_few
@@ -53,6 +53,8 @@ class TaskData:
             "wording": None,
             "judge": None,
         }
+        if isinstance(self._rows, SelectedItems):
+            self.record |= self._rows.record
         if self._source.caveat:
             self.record["caveat"] = self._source.caveat
         if settings.subset:

@@ -10,7 +10,6 @@ from medtasks.data.source import Item, Source
 from medtasks.data.wording import Wording
 
 from ..demonstrations import draw
-from ..readers.common import Reading
 from ..sets import DataSet
 
 
@@ -28,7 +27,6 @@ class ClinicHooks(Hooks):
     def __init__(self, data_set: DataSet) -> None:
         super().__init__(data_set.name)
         self.data_set = data_set
-        self._last_read = Reading([])
 
     @abstractmethod
     def best_constants(self, items: Sequence[Item]) -> dict[str, Constant]:
@@ -38,8 +36,7 @@ class ClinicHooks(Hooks):
         return self.data_set.source
 
     def read(self, path: Path) -> list[Item]:
-        self._last_read = self.data_set.read(path)
-        return self._last_read.items
+        return self.data_set.read(path)
 
     def prompt(self, item: Item, wording: Wording) -> Prompt:
         return Prompt({})
@@ -48,24 +45,23 @@ class ClinicHooks(Hooks):
         """For the record of a task whose whole prompt is in its YAML."""
         return {"wording": "medtasks"}
 
-    def scorer_record(self) -> dict[str, Any]:
-        """A run that is scored again reads no file, and keeps what it had recorded of them."""
-        record: dict[str, Any] = {
+    def scorer_record(self) -> dict[str, str]:
+        ours = {"split": self.data_set.split, "file_format": self.data_set.file_format}
+        return {
             "demonstrations": "another split" if self.data_set.examples else "other test items",
             **self.own_wording(),
+            **{key: choice for key, choice in ours.items() if choice},
         }
-        ours = {"split": self.data_set.split, "file_format": self.data_set.file_format}
-        record |= {key: choice for key, choice in ours.items() if choice}
-        if items := self._last_read.items:
-            constants = self.best_constants(items)
-            record["best_constant"] = {name: best._asdict() for name, best in constants.items()}
-        return record | dict(self._last_read.record)
+
+    def data_record(self, items: Sequence[Item]) -> dict[str, Any]:
+        constants = self.best_constants(items)
+        return {"best_constant": {name: best._asdict() for name, best in constants.items()}}
 
     def demonstration_source(self) -> Source:
         return self.data_set.examples or self.data_set.source
 
     def read_demonstrations(self, path: Path) -> list[Item]:
-        return self.data_set.read(path).items
+        return self.data_set.read(path)
 
     def demonstrations(
         self, items: Sequence[Item], pool: Sequence[Item], shots: int, seed: int | None

@@ -72,7 +72,7 @@ class YesNoMaybe(SingleAnswer):
         return read_polarity(reply, item["question"], or_maybe=True)
 
     def read_demonstrations(self, path: Path) -> list[Item]:
-        return read_pubmedqa(path, test_half=False).items
+        return read_pubmedqa(path, test_half=False)
 
 
 class Association(SingleAnswer):

@@ -11,13 +11,13 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
 
 from medtasks.data.fields import Identifier, Text, TextList, TextOrEmpty
-from medtasks.data.rows import read_rows
+from medtasks.data.rows import read_headless_rows, read_rows
 from medtasks.data.source import Item
 from medtasks.data.tables import column_key, read_table
 from medtasks.errors import BadDataError
 from medtasks.replies.free_text import comparable
 
-from .common import ItemRow, Reading, as_items, headless_rows, read_items
+from .common import ItemRow, as_items, read_items
 
 LETTERS = "ABCDE"
 
@@ -92,7 +92,7 @@ class _Mirrored(ItemRow):
         return _question(self.question, self.choices, self.label)
 
 
-def read_pharmacology(path: Path) -> Reading:
+def read_pharmacology(path: Path) -> list[Item]:
     return read_items(_Mirrored if _has_column(path, "choices") else _FourOptions, path)
 
 
@@ -137,9 +137,9 @@ class _MedMcqa(ItemRow):
         return _question(self.question, (self.opa, self.opb, self.opc, self.opd), self.cop)
 
 
-def read_medmcqa(path: Path) -> Reading:
+def read_medmcqa(path: Path) -> list[Item]:
     """`cop` counts from 1 in the authors' files and from 0 on Hugging Face."""
-    items = read_items(_MedMcqa, path).items
+    items = read_items(_MedMcqa, path)
     numbers = {item["target"] for item in items} - set(LETTERS)
     if numbers and ("0" in numbers) == ("4" in numbers):
         held = "both 0 and 4" if "0" in numbers else "neither 0 nor 4"
@@ -150,9 +150,7 @@ def read_medmcqa(path: Path) -> Reading:
             ]
         )
     letters = dict(zip("0123" if "0" in numbers else "1234", LETTERS, strict=False))
-    return Reading(
-        [item | {"target": letters.get(item["target"], item["target"])} for item in items]
-    )
+    return [item | {"target": letters.get(item["target"], item["target"])} for item in items]
 
 
 class _HubMmlu(ItemRow):
@@ -172,6 +170,6 @@ class _HubMmlu(ItemRow):
         return _question(self.question, self.choices, self.answer)
 
 
-def read_mmlu(path: Path) -> Reading:
+def read_mmlu(path: Path) -> list[Item]:
     columns = ("question", *(f"option_{letter}" for letter in "ABCD"), "answer")
-    return as_items(path, headless_rows(path, _FourOptions, columns) or read_rows(path, _HubMmlu))
+    return as_items(read_headless_rows(path, _FourOptions, columns) or read_rows(path, _HubMmlu))

@@ -1,18 +1,18 @@
 """The authors' two files of hospital records, which derive from MIMIC."""
 
 from pathlib import Path
+from typing import ClassVar
 
 from pydantic import Field
 
 from medtasks.data.fields import OptionalIdentifier, Text
 from medtasks.data.source import Item
 
-from .common import ItemRow, Reading, read_items
+from .common import ItemRow, read_items
 
 
 class _Record(ItemRow):
-    def identity(self) -> None:
-        """An admission can have several notes."""
+    ids_may_repeat: ClassVar[bool] = True  # an admission can have several notes
 
 
 class Stay(_Record):
@@ -39,9 +39,9 @@ class Discharge(_Record):
         }
 
 
-def read_records(model: type[_Record], path: Path) -> Reading:
+def read_records(model: type[_Record], path: Path) -> list[Item]:
     """Where the file's ids repeat, the rows' numbers stand in for them."""
-    items = read_items(model, path).items
+    items = read_items(model, path)
     if len({item["id"] for item in items}) < len(items):
         items = [item | {"id": str(number)} for number, item in enumerate(items)]
-    return Reading(items)
+    return items

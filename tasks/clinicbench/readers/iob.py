@@ -9,12 +9,10 @@ from medtasks.data.text import read_text
 from medtasks.errors import BadDataError
 from medtasks.replies.tagged_words import mentions_of
 
-from .common import Reading
-
 _TAGS = {"o": "O", "b": "B", "b-disease": "B", "i": "I", "i-disease": "I"}
 
 
-def read_iob(path: Path) -> Reading:
+def read_iob(path: Path) -> list[Item]:
     if path.suffix.lower() != ".tsv":
         raise BadDataError([f"{path}: this data set is read only as its upstream TSV. Use that."])
     lines = [line.split() for line in read_text(path).split("\n")]
@@ -25,7 +23,7 @@ def read_iob(path: Path) -> Reading:
     ]:
         raise BadDataError(problems)
     sentences = [list(group) for has_cells, group in groupby(lines, key=bool) if has_cells]
-    return Reading([{"id": str(n), **_fields(cells)} for n, cells in enumerate(sentences)])
+    return [{"id": str(n), **_fields(cells)} for n, cells in enumerate(sentences)]
 
 
 def _fields(lines: Sequence[Sequence[str]]) -> Item:
@@ -37,10 +35,10 @@ def _fields(lines: Sequence[Sequence[str]]) -> Item:
     }
 
 
-def read_iob_as_lists(path: Path) -> Reading:
+def read_iob_as_lists(path: Path) -> list[Item]:
     """With a key in the form `<sentence number> | first, second`."""
-    items = read_iob(path).items
+    items = read_iob(path)
     for item in items:
         names = [name.replace(" ,", "") for name in item["labels"]]  # a comma would split it
         item["target"] = f"{item['id']} | {', '.join(names) or 'none'}"
-    return Reading(items)
+    return items

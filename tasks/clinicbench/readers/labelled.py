@@ -6,14 +6,14 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator, Field, field_validator
 
 from medtasks.data.fields import Identifier, OptionalIdentifier, Text, TextList
-from medtasks.data.rows import read_rows
+from medtasks.data.rows import read_headless_rows, read_rows
 from medtasks.data.source import Item
 from medtasks.data.text import parse_json, read_text
 from medtasks.errors import BadDataError
 
 from ..labels import HALLMARKS, RELATIONS
 from ..sources import PUBMEDQA_TEST_IDS, folder_of
-from .common import ItemRow, Reading, as_items, headless_rows, read_items
+from .common import ItemRow, as_items, read_items
 
 _lower = BeforeValidator(lambda value: str(value).strip().lower())
 
@@ -37,13 +37,13 @@ class _Abstract(ItemRow):
         return {"text": text, "question": self.question, "target": self.final_decision}
 
 
-def read_pubmedqa(path: Path, *, test_half: bool = True) -> Reading:
+def read_pubmedqa(path: Path, *, test_half: bool = True) -> list[Item]:
     """A second file names the half that is the test set."""
     ids_path = PUBMEDQA_TEST_IDS.locate(folder_of(path))
     keys = parse_json(read_text(ids_path), ids_path)
     if not isinstance(keys, dict) or not all(isinstance(key, str) for key in keys.values()):
         raise BadDataError([f"{ids_path}: must map each PMID to its answer. Get the file again."])
-    items = read_items(_Abstract, path).items
+    items = read_items(_Abstract, path)
     if clashes := [
         f"{path}, entry {item['id']}: is keyed {item['target']}, but {keys[item['id']]} in "
         f"{ids_path}. Get both files again."
@@ -51,7 +51,7 @@ def read_pubmedqa(path: Path, *, test_half: bool = True) -> Reading:
         if item["id"] in keys and keys[item["id"]].strip().lower() != item["target"]
     ]:
         raise BadDataError(clashes)
-    return Reading([item for item in items if (item["id"] in keys) == test_half])
+    return [item for item in items if (item["id"] in keys) == test_half]
 
 
 class _Sentence(ItemRow):
@@ -82,10 +82,10 @@ class _GeneAndDisease(_Sentence):
         return "yes" if label == "1" else "no"
 
 
-def read_gad(path: Path) -> Reading:
+def read_gad(path: Path) -> list[Item]:
     """BioBERT's test files have a header, and its training files have none."""
-    headless = headless_rows(path, _GeneAndDisease, ("sentence", "label"))
-    return as_items(path, headless or read_rows(path, _GeneAndDisease))
+    headless = read_headless_rows(path, _GeneAndDisease, ("sentence", "label"))
+    return as_items(headless or read_rows(path, _GeneAndDisease))
 
 
 class CancerAbstract(ItemRow):

@@ -14,14 +14,14 @@ from pydantic import Field
 
 from medtasks.data.fields import OptionalIdentifier, Text
 from medtasks.data.folder import DataFolder, only_candidate
-from medtasks.data.source import Item
+from medtasks.data.source import Item, SelectedItems
 from medtasks.data.tables import column_key, read_table
 from medtasks.data.text import read_bytes
 from medtasks.errors import BadDataError, MissingDataError, first_few
 from medtasks.log import warn_once
 
 from ..sources import folder_of, is_index
-from .common import ItemRow, Reading, read_items
+from .common import ItemRow, read_items
 
 _SPLIT_COLUMNS = ("study_id", "subject_id", "split")
 _SPLITS = ("train", "validate", "test")
@@ -44,7 +44,7 @@ class _Report(ItemRow):
         return {"text": self.findings, "target": self.impression}
 
 
-def read_iu_xray(path: Path) -> Reading:
+def read_iu_xray(path: Path) -> list[Item]:
     if not is_index(path):
         return read_items(_Report, path)
     numbered = {int(file.stem): file for file in path.parent.glob("*.xml") if file.stem.isdecimal()}
@@ -62,7 +62,7 @@ def _open_i_sections(path: Path) -> Item:
     return {"text": texts.get("FINDINGS", ""), "target": texts.get("IMPRESSION", "")}
 
 
-def read_mimic_cxr(path: Path) -> Reading:
+def read_mimic_cxr(path: Path) -> list[Item]:
     if not is_index(path):
         return read_items(_Report, path)
     patients = _test_studies(path)
@@ -138,9 +138,9 @@ def _mimic_sections(report: str) -> Item:
     return {"text": sections.get("FINDINGS", ""), "target": sections.get("IMPRESSION", "")}
 
 
-def _our_split(path: Path, reports: list[Item], split: str) -> Reading:
+def _our_split(path: Path, reports: list[Item], split: str) -> list[Item]:
     whole = [report for report in reports if report["text"] and report["target"]]
     split = f"medtasks' own: {split}, where there are both findings and an impression"
     if left_out := len(reports) - len(whole):
         warn_once(f"{path}: {left_out:,} of {len(reports):,} are left out. The split is {split}.")
-    return Reading(whole, {"split": split, "reports_left_out": left_out})
+    return SelectedItems(whole, {"split": split, "reports_left_out": left_out})

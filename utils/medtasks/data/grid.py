@@ -46,23 +46,35 @@ def rows_below_header(
         return
     index, _ = find_header(top, keys)
     header = [str(cell).strip() for cell in top[index]]
-    named = max((place for place, name in enumerate(header, 1) if name), default=0)
     problems += [
         f"{path}, row {index + 1}: the column {name!r} stands twice. Remove one."
         for name in dict.fromkeys(header)
         if header.count(name) > 1 and column_key(name) in keys
     ]
+    below = enumerate(chain(top[index + 1 :], grid), index + 2)
+    yield from named_rows(path, header, below, problems, ragged=ragged)
+
+
+def named_rows(
+    path: Path,
+    header: Sequence[str],
+    numbered: Iterable[tuple[int, Sequence[Any]]],
+    problems: list[str],
+    *,
+    ragged: bool = False,
+) -> Iterator[RawRow]:
+    named = max((place for place, name in enumerate(header, 1) if name), default=0)
     rows, spilling = 0, []
-    for number, cells in enumerate(chain(top[index + 1 :], grid), index + 2):
-        if _is_blank(cells):
+    for number, cells in numbered:
+        if is_blank(cells):
             continue
-        spills = not _is_blank(cells[named:])
+        spills = not is_blank(cells[named:])
         if ragged:
             cells = [*cells, *[""] * (named - len(cells))]
         elif len(cells) < named or (spills and len(cells) > len(header)):
             problems.append(
-                f"{path}, row {number}: has {len(cells)} cells where the header names "
-                f"{named}. Complete the row, and quote any cell that holds the separator."
+                f"{path}, row {number}: has {len(cells)} cells for {named} columns. "
+                "Complete the row, and quote any cell that holds the separator."
             )
             continue
         rows += 1
@@ -76,5 +88,5 @@ def rows_below_header(
         )
 
 
-def _is_blank(cells: Iterable[object]) -> bool:
+def is_blank(cells: Iterable[object]) -> bool:
     return not any(str(cell).strip() for cell in cells)

@@ -1,6 +1,6 @@
 """Validating a table's rows against a model, naming file, row and field of every fault."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar
@@ -8,7 +8,7 @@ from typing import Any, ClassVar, TypeVar
 from pydantic import BaseModel, ValidationError
 from pydantic.fields import FieldInfo
 
-from medtasks.data.tables import RawRow, column_key, stream_table
+from medtasks.data.tables import RawRow, column_key, stream_headless, stream_table
 from medtasks.data.text import reading
 from medtasks.errors import BadDataError, first_few
 
@@ -20,6 +20,8 @@ class Row(BaseModel):
     needed_columns: ClassVar[tuple[str, ...]] = ()
     # The column of `identity`, where a file may do without it, but not some of its rows alone.
     optional_id_column: ClassVar[str | None] = None
+    # Whether rows may share an identity. Their reader then has to tell them apart.
+    ids_may_repeat: ClassVar[bool] = False
 
     def identity(self) -> str | None:
         """What no other row of the file may share, or None where rows have no id."""
@@ -38,6 +40,20 @@ def read_rows(path: Path, model: type[R], *, unique: bool = True) -> list[R]:
     """Every row of the file, or an error that holds every fault."""
     with reading(path):
         return validate_rows(path, stream_table(path, _fields(model)), model, unique=unique)
+
+
+def read_headless_rows(path: Path, model: type[R], columns: Sequence[str]) -> list[R] | None:
+    """The rows of a CSV or TSV without a header. None unless its first line is such a row."""
+
+    def is_row(values: Mapping[str, str]) -> bool:
+        try:
+            model.model_validate(values)
+        except ValidationError:
+            return False
+        return True
+
+    raw_rows = stream_headless(path, columns, is_row)
+    return None if raw_rows is None else validate_rows(path, raw_rows, model)
 
 
 def validate_rows(
@@ -63,7 +79,8 @@ def validate_rows(
                 for fault in error.errors()
             ]
         else:
-            problems += identities.add(raw.place, rows[-1].identity()) if unique else []
+            repeated = identities.add(raw.place, rows[-1].identity()) if unique else []
+            problems += [] if model.ids_may_repeat else repeated
     if first and absent:  # which would be a fault of every row
         problems = [
             f"{path}: the column {column!r} is missing; {first.place} has "

@@ -1,10 +1,11 @@
 """An upstream file: what is known of it, and how a user's copy compares."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
+from medtasks.data.fetch.manifest import manifest_of
 from medtasks.data.folder import DataFolder, file_checksum
 from medtasks.data.images import ImageIndex, Images
 from medtasks.errors import MissingDataError
@@ -14,6 +15,16 @@ from medtasks.paths import sample_path
 Item = dict[str, Any]
 
 DataStatus = Literal["official", "unverified", "partial", "custom", "sample"]
+
+_S = TypeVar("_S", bound="Source")
+
+
+class SelectedItems(list[Item]):
+    """What `Hooks.read` gives where the record must say how it chose them from the file."""
+
+    def __init__(self, items: Iterable[Item], record: Mapping[str, Any]) -> None:
+        super().__init__(items)
+        self.record = record
 
 
 def image_ids(items: Iterable[Item]) -> list[str]:
@@ -30,6 +41,20 @@ class Source:
     other_name: str | None = None  # where some copies keep it
     credentialed: bool = False  # never downloaded, and its text stays out of reports
     caveat: str = ""  # what every reader of its scores must know
+
+    @classmethod
+    def from_manifest(cls: type[_S], task_folder: Path, name: str, **others: Any) -> _S:
+        """With the origin, rows and checksums that the benchmark's `manifest.json` gives."""
+        manifest = manifest_of(task_folder)
+        file = manifest.file(name)
+        facts: dict[str, Any] = {
+            "origin": manifest.origins[file.origin].page(file.path),
+            "rows": file.count,
+            "checksums": (file.sha256, *file.other_sha256) if file.sha256 else (),
+        }
+        if (images := manifest.images_of(name)) and images.archive:
+            facts["image_origin"] = manifest.origins[images.origin].page(images.archive)
+        return cls(name, **facts | others)
 
     def locate(self, folder: DataFolder) -> Path:
         path = folder.find_table(self.name)

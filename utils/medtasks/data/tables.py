@@ -2,8 +2,8 @@
 
 import csv
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator
-from itertools import chain, count, islice
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from itertools import chain, count, filterfalse, islice
 from pathlib import Path
 from typing import Any
 
@@ -11,15 +11,25 @@ from medtasks.data.grid import (
     ROWS_SEARCHED_FOR_HEADER,
     RawRow,
     column_key,
+    is_blank,
     known_columns,
+    named_rows,
     rows_below_header,
 )
 from medtasks.data.text import check_table_size, parse_json, read_lines, read_text, reading
 from medtasks.errors import BadDataError
 
-__all__ = ["TABLE_SUFFIXES", "RawRow", "column_key", "read_table", "stream_table"]
+__all__ = [
+    "TABLE_SUFFIXES",
+    "RawRow",
+    "column_key",
+    "read_table",
+    "stream_headless",
+    "stream_table",
+]
 
 _LONGEST_CELL = 2**31 - 1
+_DELIMITERS = ",\t;|"
 
 
 def read_table(path: Path, columns: Collection[str]) -> list[RawRow]:
@@ -44,6 +54,27 @@ def stream_table(path: Path, columns: Collection[str], suffix: str = "") -> Iter
             yield row
     if problems or is_empty:
         raise BadDataError(problems or [f"{path}: has no rows. Check that it is the whole file."])
+
+
+def stream_headless(
+    path: Path, columns: Sequence[str], is_row: Callable[[dict[str, str]], bool]
+) -> Iterator[RawRow] | None:
+    """Like `stream_table`, for a CSV or TSV without a header. None unless it starts with a row."""
+    if _READERS.get(path.suffix.lower()) is not _read_delimited:
+        return None
+
+    def rows(delimiter: str) -> Iterator[RawRow]:
+        problems: list[str] = []
+        grid = _cells(path, read_lines(path), delimiter, problems)
+        yield from named_rows(path, columns, enumerate(grid, 1), problems)
+        if problems:
+            raise BadDataError(problems)
+
+    for delimiter in _DELIMITERS:
+        first = next(filterfalse(is_blank, _cells(path, read_lines(path), delimiter, [])), [])
+        if is_blank(first[len(columns) :]) and is_row(dict(zip(columns, first, strict=False))):
+            return rows(delimiter)
+    return None
 
 
 def _read_json(path: Path, _keys: set[str], problems: list[str]) -> Iterator[RawRow]:
@@ -106,19 +137,19 @@ def _read_delimited(path: Path, keys: set[str], problems: list[str]) -> Iterator
     def fit(line: str, mark: str) -> int:
         return known_columns(line.replace('"', "").split(mark), keys)
 
-    delimiter = max(",\t;|", key=lambda mark: max((fit(line, mark) for line in top), default=0))
+    delimiter = max(_DELIMITERS, key=lambda mark: max((fit(line, mark) for line in top), default=0))
     header = max(top, key=lambda line: fit(line, delimiter), default="")
     spaced = header.count(f"{delimiter} ") == header.count(delimiter) > 0
-    csv.field_size_limit(_LONGEST_CELL)
-    reader = csv.reader(
-        chain(top, lines), delimiter=delimiter, skipinitialspace=spaced, strict=True
-    )
-    return rows_below_header(path, _past_broken_quotes(path, reader, problems), keys, problems)
+    grid = _cells(path, chain(top, lines), delimiter, problems, spaced=spaced)
+    return rows_below_header(path, grid, keys, problems)
 
 
-def _past_broken_quotes(
-    path: Path, reader: Iterator[list[str]], problems: list[str]
+def _cells(
+    path: Path, lines: Iterable[str], delimiter: str, problems: list[str], *, spaced: bool = False
 ) -> Iterator[list[str]]:
+    """Of each row. One whose quotes are broken is noted, and has none."""
+    csv.field_size_limit(_LONGEST_CELL)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=spaced, strict=True)
     for number in count(1):
         try:
             yield next(reader)

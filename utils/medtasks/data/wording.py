@@ -45,8 +45,8 @@ class Wording:
 
     @property
     def origin(self) -> Literal["authors", "custom", "medtasks"]:
-        """Whose sentences have been used so far."""
-        if self._path is None:
+        """Whose sentences have been used so far. With none, the prompt is the benchmark's own."""
+        if self._in_use and self._path is None:
             return "medtasks"
         unedited = all(
             wording_checksum(value) == self._own[key].get("authors_sha256")

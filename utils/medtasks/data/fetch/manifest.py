@@ -3,8 +3,18 @@
 from functools import cache
 from pathlib import Path
 from typing import Literal
+from urllib.parse import quote
 
 from pydantic import BaseModel, Field
+
+from medtasks.errors import MedtasksError
+
+_PAGES = {
+    "github": "https://github.com/{0}/blob/{1}/{2}",
+    "github-release": "https://github.com/{0}/releases/download/{1}/{2}",
+    "huggingface": "https://huggingface.co/datasets/{0}/blob/{1}/{2}",
+    "pmc": "https://{0}.s3.amazonaws.com/{2}",
+}
 
 
 class _Entry(BaseModel, frozen=True, extra="forbid"):
@@ -21,6 +31,10 @@ class Origin(_Entry, frozen=True):
     def label(self) -> str:
         return f"{self.host}:{self.repository}@{self.revision or 'unpinned'}"
 
+    def page(self, path: str) -> str:
+        """Where a person finds that file."""
+        return _PAGES[self.host].format(self.repository, self.revision or "main", quote(path))
+
 
 class File(_Entry, frozen=True):
     name: str  # below the benchmark's folder, as a task's `Source` names it
@@ -29,6 +43,7 @@ class File(_Entry, frozen=True):
     sha256: str | None
     count: int
     needed_by: str | None = None  # the `Source` that is read together with it
+    other_sha256: tuple[str, ...] = ()  # of the same table, as published in other formats
 
 
 class ImageSet(_Entry, frozen=True):
@@ -69,6 +84,13 @@ class Manifest(_Entry, frozen=True):
     images: tuple[ImageSet, ...] = ()
     wording: dict[str, Passage] = Field(default_factory=dict)  # by key of `prompts.json`
     not_public: tuple[NotPublic, ...] = ()
+
+    def file(self, name: str) -> File:
+        """The file of that name, or else the one that stands in for it."""
+        own = [file for file in self.files if file.name == name]
+        if found := own or [file for file in self.files if file.needed_by == name]:
+            return found[0]
+        raise MedtasksError(f"manifest.json has no file named {name!r}. Add it under `files`.")
 
     def images_of(self, source_name: str) -> ImageSet | None:
         return next((each for each in self.images if each.needed_by == source_name), None)
