@@ -158,6 +158,8 @@ def test_a_task_without_the_groups_metric_is_named(tmp_path, server, caplog):
         ({"group": "asclepius"}, "a name of its own"),
         ({"aggregate_metric_list": [{"metric": "acc_norm"}]}, "No task in it has acc_norm"),
         ({"aggregate_metric_list": [{"metric": "acc", "filter_list": "strict"}]}, "`none`"),
+        ({"task": [MC, {"group": "one", "task": MEDQA}]}, "as a list"),
+        ({"task": [MC, {"task": MEDQA, "metadata": {"enable_thinking": False}}]}, "model_args"),
         ({"metadata": {"subset": 1}}, "does not pass it on"),
         ({"task": [MEDQA, {"task": MEDQA, "num_fewshot": 1}]}, "twice"),
         ({"task": [MEDQA, {"group": "shots", "task": [MEDQA], "num_fewshot": 1}]}, "twice"),

@@ -71,6 +71,7 @@ def _by_task(
 ) -> list[Any]:
     def answer(name: str | None, batch: list[Instance]) -> Sequence[Any]:
         if name is not None:
+            model.backend.settings = ours[name].settings  # a group may set them task by task
             return ask(name, batch)
         is_api = isinstance(model.backend, ApiBackend)
         with explaining_failures(model.backend.lm.base_url) if is_api else nullcontext():

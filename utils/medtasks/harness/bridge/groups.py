@@ -26,9 +26,16 @@ class Groups:
         self.names = list(loaded)
         self._groups = [group for group in loaded.values() if _pack_tasks(group)]
         self._pack = Catalogue(tasks_path())
+        self._empty = [
+            group
+            for group in loaded.values()
+            if not len(group) and str(getattr(group._config, "task", "")) in self._pack
+        ]
         self._users = [group for group in self._groups if not self._is_packs(group)]
 
     def check(self) -> None:
+        for group in self._empty:  # the harness passes over a name that is not in a list
+            raise refusal(f"The group {group.name}", "task", "Write its members as a list")
         for group in self._users:
             for key, reason in self._objections(group):
                 raise refusal(f"The group {group.name}", key, reason)

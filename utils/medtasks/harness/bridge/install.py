@@ -10,6 +10,7 @@ import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack
 from functools import cache, partial, wraps
+from itertools import product
 from typing import Any
 
 import lm_eval.evaluator
@@ -31,10 +32,12 @@ from medtasks.harness.bridge.keeping.store import Store
 from medtasks.harness.bridge.patching import replaced, require_supported_harness, required
 from medtasks.harness.bridge.weights_and_biases import repair_sample_tables
 from medtasks.harness.catalogue import SAVED_GROUPS
+from medtasks.harness.definition import refusal
 from medtasks.harness.ranks import on_first_rank
 from medtasks.harness.task.base import PackTask
 from medtasks.harness.task.generation import GenerationTask
 from medtasks.log import forget_warnings
+from medtasks.settings import Settings
 
 
 def install() -> None:
@@ -119,7 +122,7 @@ def _connect(lm: Any, tasks: Tasks, repairs: ExitStack) -> None:
     bare = lm.lm if isinstance(lm, CachingLM) else lm
     _share_items_on_cpus(bare, repairs)
     backend = backend_for(bare)
-    backend.settings = next(iter(tasks.values())).settings
+    backend.settings = _settings_of_the_model(tasks)
     model = Model(backend, _stores(lm, backend))
     for task in tasks.values():
         task.check_backend(backend)
@@ -129,6 +132,14 @@ def _connect(lm: Any, tasks: Tasks, repairs: ExitStack) -> None:
     for method, route in (("generate_until", replies), ("loglikelihood", likelihoods)):
         stock = getattr(lm, method)
         repairs.enter_context(replaced(lm, method, partial(route, model, tasks, stock)))
+
+
+def _settings_of_the_model(tasks: Tasks) -> Settings:
+    first, *others = tasks.values()
+    for task, key in product(others, ("max_retries", "enable_thinking", "chat_template_args")):
+        if getattr(task.settings, key) != getattr(first.settings, key):
+            raise refusal("One task alone", f"metadata.{key}", "Give it in --model_args")
+    return first.settings
 
 
 def _share_items_on_cpus(lm: Any, repairs: ExitStack) -> None:
