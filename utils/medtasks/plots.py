@@ -9,11 +9,12 @@ from medtasks.metrics.resampling import Interval
 
 @dataclass(frozen=True)
 class DotPlot:
-    """A line for each category, and on it a dot for each run."""
+    """A line for each category, and on it a dot for each run. Many runs make a grid of shades."""
 
     title: str
     rows: Mapping[str, Mapping[str, Interval]]  # by category, then by run
     note: str = ""
+    scale: int = 1  # 100 for shares that the paper gives in percent
 
 
 class Point(NamedTuple):
@@ -32,6 +33,7 @@ class Scatter:
     points: Sequence[Point]
     diagonal: bool = False  # the line on which x equals y, with one scale for both
     note: str = ""
+    scale: int = 1  # of both axes, as for a `DotPlot`
 
 
 Plot = DotPlot | Scatter

@@ -4,13 +4,12 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-_STEPS = 4
-
 
 @dataclass(frozen=True)
 class Axis:
     low: float
     high: float
+    steps: int = 4
 
     @classmethod
     def spanning(cls, values: Iterable[float | None]) -> "Axis":
@@ -21,16 +20,25 @@ class Axis:
             return cls(-max(-low, high), max(-low, high))
         return cls(0.0, high or 1.0)
 
+    @classmethod
+    def around(cls, values: Iterable[float | None]) -> "Axis":
+        """Close to the values, for a curve, in which the change matters more than the size."""
+        known = [value for value in values if value is not None]
+        if not (step := _rounded_up((max(known) - min(known)) / 5, (1, 2, 5, 10))):
+            return cls.spanning(known)
+        first, last = math.floor(min(known) / step), math.ceil(max(known) / step)
+        return cls(first * step, last * step, last - first)
+
     @property
     def ticks(self) -> list[float]:
-        return [self.low + (self.high - self.low) * step / _STEPS for step in range(_STEPS + 1)]
+        return [self.low + (self.high - self.low) * n / self.steps for n in range(self.steps + 1)]
 
-    def percent(self, value: float) -> float:
-        return round(100 * (value - self.low) / (self.high - self.low), 2)
+    def share(self, value: float) -> float:
+        return (value - self.low) / (self.high - self.low)
 
 
-def _rounded_up(value: float) -> float:
+def _rounded_up(value: float, to: Iterable[int] = (1, 2, 4, 6, 8, 10)) -> float:
     if value <= 0:
         return 0.0
     power = 10.0 ** math.floor(math.log10(value))
-    return next(step * power for step in (1, 2, 4, 6, 8, 10) if step * power >= value * (1 - 1e-9))
+    return next(step * power for step in to if step * power >= value * (1 - 1e-9))

@@ -38,7 +38,7 @@ class BrowserData:
         self._prompts: dict[tuple[tuple[str, int], ...], int] = {}
         by_task: dict[str, list[tuple[int, TaskRun]]] = defaultdict(list)
         for each in series:
-            for task in each.tasks:
+            for task in each.section.tasks:
                 if task.is_credentialed and not credentialed:
                     self.left_out[task.spec.name] = None
                 elif task.has_samples:

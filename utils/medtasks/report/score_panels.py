@@ -1,124 +1,154 @@
 """Each task's scores with their intervals, beside what they should be read against."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from functools import cached_property
 
 from medtasks import rotation
-from medtasks.analysis.measures import baselines, score_interval
+from medtasks.analysis.measures import baselines, has_samples, score_interval
 from medtasks.metrics.resampling import Interval
-from medtasks.report.series import Series
+from medtasks.published import is_comparable
+from medtasks.report.drawing import Figure
+from medtasks.report.interval_plots import MOST_SIDE_BY_SIDE, Dot, Line, draw_lines, written
+from medtasks.report.outline import BLIND, Branch
 from medtasks.runs.results import Result
+from medtasks.summaries import Cell, Table
 
-_BLIND = "_blind"
 _BASELINE_NAMES = {"chance": "Chance", "majority": "Majority answer"}
-
-
-@dataclass(frozen=True)
-class Line:
-    name: str
-    score: Interval
-    kind: Literal["run", "blind", "baseline", "heading", "published"] = "run"
-    run: str | None = None
-
-
-@dataclass(frozen=True)
-class Column:
-    """One run's whole result."""
-
-    run: str
-    result: Result
-    scores: Mapping[str, Interval]
-
-    @property
-    def origin(self) -> dict[str, str]:
-        def said(key: str) -> str:
-            values = (part.record.get(key) for part in self.result.parts)
-            return ", ".join(dict.fromkeys(str(value) for value in values if value)) or "-"
-
-        return {
-            "items": f"{sum(part.items for part in self.result.having(self.result.metrics[0])):,}",
-            "setting": self.result.setting,
-            **{key: said(key) for key in ("data", "wording", "judge")},
-            **({} if self.result.group else {"checksum": said("checksum")[:12]}),
-        }
+_BARS = "Bars are 95% intervals."
 
 
 @dataclass(frozen=True)
 class Panel:
-    name: str
-    title: str
-    metric: str
-    lines: Sequence[Line]
-    columns: Sequence[Column]
-    notes: Sequence[str]
+    branch: Branch
+    labels: Sequence[str]  # of all the page's models
+    in_order_of_steps: bool
+    blind: Branch | None = None
 
+    @property
+    def title(self) -> str:
+        marks = "; ".join(self.branch.marks)
+        return self.branch.row.name + (marks and f" ({marks})")
 
-def score_panels(series: Sequence[Series]) -> list[Panel]:
-    """For the series of one benchmark."""
-    by_name: dict[str, list[Column]] = defaultdict(list)
-    for each in series:
-        for result in each.results:
-            if not result.repeats_its_task:
-                by_name[result.name].append(Column(each.name, result, _intervals(result)))
-    names = sorted(by_name, key=lambda name: _BLIND in name)
-    return [_panel(name, by_name[name], by_name.get(_blind_twin(name), [])) for name in names]
+    @property
+    def children(self) -> list["Panel"]:
+        return panels(self.branch.children, self.labels, self.in_order_of_steps)
 
+    @property
+    def notes(self) -> Iterator[str]:
+        row = self.branch.row
+        if any(score.value is None for score in row.scores.values()):
+            metric = self.branch.result.having(row.metric)[0].spec.metrics[row.metric]
+            yield f"{row.metric} is undefined where {metric.undefined_when}."
+        if len({score.items for score in row.scores.values()}) > 1:
+            yield "The runs have different numbers of items."
+        if not all(map(has_samples, row.results.values())):
+            yield "Without logged samples, an interval is 1.96 standard errors to each side."
 
-def _blind_twin(name: str) -> str:
-    plain = name.removesuffix(rotation.SUFFIX)
-    return plain + _BLIND + name.removeprefix(plain)
-
-
-def _panel(name: str, columns: Sequence[Column], blind: Sequence[Column]) -> Panel:
-    fullest = max((c.result for c in columns), key=lambda r: sum(part.items for part in r.parts))
-    metric, review = fullest.metrics[0], fullest.parts[0].review
-    labels = {column.result.label for column in columns}
-    title = labels.pop() if len(labels) == 1 else name
-
-    def line(column: Column, shown: str, kind: Literal["run", "blind"], suffix: str = "") -> Line:
-        mark = column.result.label.removeprefix(column.result.name)
-        mark = "" if title.endswith(mark) else mark
-        return Line(f"{column.run}{suffix}{mark}", column.scores[shown], kind, column.run)
-
-    lines = [
-        *(line(column, metric, "run") for column in columns),
-        *(line(column, metric, "blind", ", blind") for column in blind),
-        *_baselines(fullest, metric),
-    ]
-    notes = list(_notes(columns, metric))
-    is_sample = any(part.record["data"] == "sample" for part in fullest.parts)
-    published = [] if is_sample else list(review.published(name))
-    # Published figures may follow the authors' scorer, and so need the run's own by that scorer.
-    for shown in dict.fromkeys(figure.metric for figure in published):
-        lines.append(Line(f"Beside published figures, by {shown}", Interval(None), "heading"))
-        lines += [line(column, shown, "run") for column in columns if shown != metric]
+    def figures(self) -> Iterator[Figure]:
+        row = self.branch.row
+        order = [label for label in self.labels if label in row.scores]
+        if len(order) > MOST_SIDE_BY_SIDE and not self.in_order_of_steps:
+            order = list(dict.fromkeys([*row.ranked, *order]))
+        lines = [self._line(self.branch, label) for label in order]
+        if (blind := self.blind) and len(self.labels) <= MOST_SIDE_BY_SIDE:
+            lines += [self._line(blind, label) for label in self.labels if label in blind.row.scores]
         lines += [
-            Line(figure.name, Interval(figure.value), "published")
-            for figure in published
-            if figure.metric == shown
+            Line(_BASELINE_NAMES[name], [Dot(Interval(value))])
+            for name, value in baselines(self.branch.result, row.metric).items()
         ]
-    notes += [review.published_note] if published and review.published_note else []
-    return Panel(name, title, metric, lines, columns, notes)
+        figure = Figure(f"{self.title}: {self.branch.unit}", [_BARS, *self.notes])
+        yield draw_lines(figure, lines, row.scale, row.metric)
+        yield from self._beside_published()
+
+    def tables(self) -> Iterator[Table]:
+        rows: list[dict[str, Cell]] = [
+            {"model": label, "metric": metric, **score._asdict()}
+            for (label, metric), score in self._intervals.items()
+        ]
+        cells: dict[str, dict[str, str]] = {}
+        for (label, metric), score in self._intervals.items():
+            scale = self._results[label].scale(metric)
+            heading = metric + ", %" * (scale == 100)
+            cells.setdefault(heading, {})[label] = written(score, scale, metric)
+        lines = [
+            {"Metric": metric} | {label: own.get(label, "-") for label in self._results}
+            for metric, own in cells.items()
+        ]
+        if len(self.labels) > MOST_SIDE_BY_SIDE:
+            lines = [
+                {"Model": label} | {metric: own.get(label, "-") for metric, own in cells.items()}
+                for label in self._results
+            ]
+        yield Table(f"{self.title}: all metrics, with 95% intervals", rows, shown_as=lines)
+        origins = [{"model": label, **_origin(each)} for label, each in self._results.items()]
+        yield Table(f"{self.title}: origin of the scores", origins)
+
+    @cached_property
+    def _results(self) -> Mapping[str, Result]:
+        results = self.branch.row.results
+        return {label: results[label] for label in self.labels if label in results}
+
+    @cached_property
+    def _intervals(self) -> Mapping[tuple[str, str], Interval]:
+        row = self.branch.row
+        return {
+            (label, metric): Interval(*row.scores[label][:3])
+            if metric == row.metric
+            else score_interval(result, metric)
+            for label, result in self._results.items()
+            for metric in result.metrics
+        }
+
+    def _series(self, label: str) -> int:
+        return self.labels.index(label) if len(self.labels) <= MOST_SIDE_BY_SIDE else 0
+
+    def _line(self, branch: Branch, label: str) -> Line:
+        score, is_blind = branch.row.scores[label], branch is self.blind
+        marks = "; ".join(mark for mark in score.marks if mark not in self.branch.marks)
+        name = label + ", blind" * is_blind + (marks and f" ({marks})")
+        return Line(name, [Dot(Interval(*score[:3]), self._series(label), is_blind)])
+
+    def _beside_published(self) -> Iterator[Figure]:
+        """By the figures' own metric, which may follow the authors' scorer, and of whole runs."""
+        whole = {label: each for label, each in self._results.items() if is_comparable(each.parts)}
+        reviews = [result.parts[0].review for result in whole.values()]
+        published = dict.fromkeys(f for each in reviews for f in each.published(self.branch.row.task))
+        for metric in dict.fromkeys(figure.metric for figure in published):
+            own = {label: result for label, result in whole.items() if metric in result.metrics}
+            if not own:
+                continue
+            lines = [
+                *(Line(k, [Dot(self._intervals[k, metric], self._series(k))]) for k in own),
+                *(Line(f.name, [Dot(Interval(f.value))]) for f in published if f.metric == metric),
+            ]
+            lines.sort(key=lambda line: -(line.dots[0].score.value or 0))
+            scale = next(iter(own.values())).scale(metric)
+            title = f"{self.branch.row.name} beside published figures: {metric}"
+            notes = ["Grey: published figures.", reviews[0].published_note]
+            yield draw_lines(Figure(title + ", %" * (scale == 100), notes), lines, scale, metric)
 
 
-def _notes(columns: Sequence[Column], metric: str) -> Iterator[str]:
-    parts = [part for column in columns for part in column.result.having(metric)]
-    if any(column.scores[metric].value is None for column in columns):
-        yield f"{metric} is undefined where {parts[0].spec.metrics[metric].undefined_when}."
-    if len({column.origin["items"] for column in columns}) > 1:
-        yield "The runs have different numbers of items."
-    if not all(part.has_samples for part in parts):
-        yield "Without logged samples, an interval is 1.96 standard errors to each side."
-    if columns[0].result.higher_is_better(metric) is False:
-        yield "Lower is better."
+def panels(branches: Sequence[Branch], labels: Sequence[str], by_step: bool) -> list[Panel]:
+    found = []
+    for branch in branches:
+        plain = branch.row.task.removesuffix(rotation.SUFFIX)
+        name = plain + BLIND + branch.row.task.removeprefix(plain)
+        blind = next((each for each in branch.children if each.row.task == name), None)
+        found.append(Panel(branch, labels, by_step, blind))
+    return found
 
 
-def _intervals(result: Result) -> dict[str, Interval]:
-    return {metric: score_interval(result, metric) for metric in result.metrics}
+def _origin(result: Result) -> dict[str, Cell]:
+    def said(key: str) -> str:
+        values = (part.record.get(key) for part in result.parts)
+        return ", ".join(dict.fromkeys(str(value) for value in values if value)) or "-"
 
-
-def _baselines(result: Result, metric: str) -> Iterator[Line]:
-    for name, value in baselines(result, metric).items():
-        yield Line(_BASELINE_NAMES[name], Interval(value), "baseline")
+    return {
+        "items": sum(part.items for part in result.having(result.metrics[0])),
+        "setting": result.setting,
+        "data": said("data"),
+        "prompts": said("wording"),
+        "judge": said("judge"),
+        **({} if result.group else {"checksum": said("checksum")[:12]}),
+    }

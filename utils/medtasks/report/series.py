@@ -1,27 +1,18 @@
 """A benchmark's results for one model in one setting: what the page gives a name and a colour."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from typing import NamedTuple
 
 from medtasks.analysis.controls import control_tables
-from medtasks.runs.model_runs import ModelRuns
-from medtasks.runs.results import Result
-from medtasks.runs.task_run import TaskRun
+from medtasks.runs.model_runs import ModelRuns, Section
 from medtasks.summaries import Table
 
 
-@dataclass(frozen=True)
-class Series:
-    name: str
-    folder: Path
-    setting: str
-    results: Sequence[Result]
+class Series(NamedTuple):
+    label: str  # the model's
+    name: str  # with the setting, where the model has several
+    section: Section
     controls: Sequence[Table]
-
-    @property
-    def tasks(self) -> list[TaskRun]:
-        return [result.parts[0] for result in self.results if not result.group]
 
 
 def series_of(models: Sequence[ModelRuns]) -> list[Series]:
@@ -31,5 +22,5 @@ def series_of(models: Sequence[ModelRuns]) -> list[Series]:
         folders = [section.folder for section in sections]
         for section, controls in zip(sections, control_tables(sections), strict=True):
             setting = f", {section.setting}" if folders.count(section.folder) > 1 else ""
-            found.append(Series(model.label + setting, *section, controls))
+            found.append(Series(model.label, model.label + setting, section, controls))
     return found
