@@ -35,8 +35,8 @@ def of_both(report, two_runs):
 
 
 def lines(page, task):
-    rows = page.locator(f"#score-{task} .line:has(.track)").all_text_contents()
-    return [" ".join(row.split()) for row in rows]
+    """What each dot of the task's plot says under the pointer."""
+    return page.locator(f"#score-{task} svg").first.locator("title").all_text_contents()
 
 
 def logged_items(folder):

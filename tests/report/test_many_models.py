@@ -9,7 +9,6 @@ from xml.etree import ElementTree
 import pytest
 
 from medtasks.cli.main import main
-from medtasks.harness.catalogue import Catalogue
 from tests.support.browser import choose, chromium, copied, downloaded, opened, shown_ids
 from tests.support.cases import case, data_root
 from tests.support.saved_runs import edited_copy
@@ -21,18 +20,11 @@ RIGHT = {f"m{n}": right for n, right in enumerate([96, 95, 80, 70, 60, 50, 44, 3
 
 
 def save(folder, name, task, replies, *options):
-    file = write_jsonl(folder / "replies.jsonl", [{"id": i, "reply": r} for i, r in replies.items()])
+    file = write_jsonl(
+        folder / "replies.jsonl", [{"id": i, "reply": r} for i, r in replies.items()]
+    )
     arguments = "score", "--task", task, "--predictions", file, "--name", name, *options
     assert main([*map(str, arguments), "-o", str(folder / "runs")]) == 0
-
-
-@pytest.fixture(scope="module", autouse=True)
-def one_catalogue():
-    catalogue = Catalogue()
-    with pytest.MonkeyPatch.context() as patch:
-        for module in ("runs.models", "runs.scoring"):
-            patch.setattr(f"medtasks.{module}.Catalogue", lambda: catalogue)
-        yield
 
 
 @pytest.fixture(scope="module")
@@ -119,8 +111,14 @@ def test_at_390_pixels_a_verdict_stays_beside_its_task(browser, report, twelve, 
         page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
         assert page.evaluate("document.documentElement.scrollWidth") <= 390
         verdicts = page.locator(".verdict:visible")
-        assert max(verdicts.evaluate_all("all => all.map(v => v.getBoundingClientRect().right)")) < 390
-        said = {1: "Beats chance (33.33) by 62.67.", 2: "m0 is clearly ahead of m2.", 12: "m0 scores"}
+        assert (
+            max(verdicts.evaluate_all("all => all.map(v => v.getBoundingClientRect().right)")) < 390
+        )
+        said = {
+            1: "Beats chance (33.33) by 62.67.",
+            2: "m0 is clearly ahead of m2.",
+            12: "m0 scores",
+        }
         assert verdicts.first.inner_text().startswith(said[len(names)])
 
 

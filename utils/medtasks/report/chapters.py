@@ -83,7 +83,9 @@ def _tables(series: Series, *, items: bool, credentialed: bool) -> list[Table]:
     quoting = section.tasks[0].review.quoting_columns if hidden or not items else ()
     facets = {name for task in hidden for name in _facets(task)}
     return [
-        replace(table, rows=_without(quoting, table.rows), shown_as=_without(quoting, table.shown_as))
+        replace(
+            table, rows=_without(quoting, table.rows), shown_as=_without(quoting, table.shown_as)
+        )
         for table in tables
         if table.rows and facets.isdisjoint(table.rows[0])
     ]

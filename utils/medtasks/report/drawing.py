@@ -49,11 +49,19 @@ class Figure:
         return _add(self._body, tag, hint, attributes)
 
     def text(
-        self, x: float, y: float, text: str, ink: str = "faint", anchor: str = "start", **more: object
+        self,
+        x: float,
+        y: float,
+        text: str,
+        ink: str = "faint",
+        anchor: str = "start",
+        **more: object,
     ) -> None:
         """`y` is the middle of the line."""
         place = {"x": x, "y": y + 4, "text_anchor": anchor}
-        self.add("text", class_=ink, fill=_INKS.get(ink, ink), **place, **more).text = _legal(text)
+        self.add("text", "", class_=ink, fill=_INKS.get(ink, ink), **place, **more).text = _legal(
+            text
+        )
 
     def rule(self, x: float, y: float, right: float, down: float, *, dashed: bool = False) -> None:
         ink, dashes = ("faint", "4 3") if dashed else ("rule", None)
@@ -61,7 +69,14 @@ class Figure:
         self.add("path", d=path, class_=f"{ink}-line", stroke=_INKS[ink], stroke_dasharray=dashes)
 
     def marker(
-        self, x: float, y: float, series: int | None, hint: str = "", radius: float = 4.0, *, hollow: bool = False
+        self,
+        x: float,
+        y: float,
+        series: int | None,
+        hint: str = "",
+        radius: float = 4.0,
+        *,
+        hollow: bool = False,
     ) -> None:
         """When the colours are used up, the shape changes."""
         shape = _SHAPES[-1 if series is None else series // len(_COLOURS) % len(_SHAPES)]

@@ -57,7 +57,7 @@ def draw_lines(figure: Figure, lines: Sequence[Line], scale: int, metric: str = 
             )
             if low is not None and high is not None:
                 look = {"stroke": colour_of(dot.series), "stroke_width": 3, "opacity": 0.5}
-                figure.add("path", d=f"M{low:.1f} {y}H{high:.1f}", **look)
+                figure.add("path", "", d=f"M{low:.1f} {y}H{high:.1f}", **look)
             if value is not None:
                 hint = f"{dot.name or line.name}: {written(dot.score, scale, metric)}"
                 figure.marker(value, y, dot.series, hint, hollow=dot.hollow)

@@ -48,7 +48,7 @@ class Branch:
 
 def outline(rows: Sequence[Row]) -> list[Branch]:
     branches = [Branch(row) for row in rows]
-    tops = []
+    tops: list[Branch] = []
     for branch in branches:
         parent = _plain_task(branch, branches) or _group(branch, branches)
         (parent.children if parent else tops).append(branch)

@@ -1,6 +1,5 @@
 """What the page opens on: the verdict, models by tasks, checkpoints and paired differences."""
 
-import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 
@@ -115,4 +114,4 @@ def _paired(first: ModelRuns, second: ModelRuns) -> Comparison | None:
 
 def _name_of_curve(steps: Mapping[str, int]) -> str:
     first, *_, last = steps
-    return f"{first} to {last.removeprefix(os.path.commonprefix([first, last]).rstrip('0123456789'))}"
+    return f"{first} to {last}"

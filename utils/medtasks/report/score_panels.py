@@ -52,7 +52,9 @@ class Panel:
             order = list(dict.fromkeys([*row.ranked, *order]))
         lines = [self._line(self.branch, label) for label in order]
         if (blind := self.blind) and len(self.labels) <= MOST_SIDE_BY_SIDE:
-            lines += [self._line(blind, label) for label in self.labels if label in blind.row.scores]
+            lines += [
+                self._line(blind, label) for label in self.labels if label in blind.row.scores
+            ]
         lines += [
             Line(_BASELINE_NAMES[name], [Dot(Interval(value))])
             for name, value in baselines(self.branch.result, row.metric).items()
@@ -113,7 +115,9 @@ class Panel:
         """By the figures' own metric, which may follow the authors' scorer, and of whole runs."""
         whole = {label: each for label, each in self._results.items() if is_comparable(each.parts)}
         reviews = [result.parts[0].review for result in whole.values()]
-        published = dict.fromkeys(f for each in reviews for f in each.published(self.branch.row.task))
+        published = dict.fromkeys(
+            f for each in reviews for f in each.published(self.branch.row.task)
+        )
         for metric in dict.fromkeys(figure.metric for figure in published):
             own = {label: result for label, result in whole.items() if metric in result.metrics}
             if not own:
