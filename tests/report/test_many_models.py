@@ -139,14 +139,17 @@ def test_two_models_keep_their_differences_and_fold_their_variants(browser, repo
         assert f"a{name}" in texts_of(downloaded(page, page.get_by_text("SVG").first)[1])
 
 
-def test_checkpoints_get_a_curve(browser, report, twelve):
-    steps = {"step-1000": "m2", "step-200": "m5", "step-30": "m10", "base": "m11"}
-    with opened(browser, report(*(f"{k}={twelve.runs / v}" for k, v in steps.items()))) as page:
+def test_checkpoints_get_a_curve(browser, report, twelve, tmp_path):
+    runs = [
+        edited_copy(twelve.runs / name, tmp_path / name, lambda d, new=new: d.update(model_name=new))
+        for name, new in {"m4": "step-1000", "m5": "step-200", "m10": "step-30", "m11": "base"}.items()
+    ]
+    with opened(browser, report(*runs)) as page:
         hints = page.locator("#checkpoints svg title").all_text_contents()
         assert [hint.split(", ")[-1].split(" (")[0] for hint in hints] == [
             "step 30: 20.00",
             "step 200: 50.00",
-            "step 1,000: 80.00",
+            "step 1,000: 60.00",
         ]
         assert "base" in page.locator("#checkpoints text").all_text_contents()
 
@@ -175,4 +178,5 @@ def test_only_whole_runs_stand_beside_published_figures(browser, report, tmp_pat
         names = figure.locator("text").all_text_contents()
         assert names[names.index("GPT-4o (2024-05-13)") + 1] == "18.75"
         assert ("whole" in names, "part" in " ".join(names)) == (True, False)
-    assert "GPT-4o" not in report(tmp_path / "runs" / "part").read_text(encoding="utf-8")
+    alone = report(tmp_path / "runs" / "part").read_text(encoding="utf-8")
+    assert "beside published figures" not in alone

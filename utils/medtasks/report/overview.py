@@ -1,5 +1,6 @@
 """What the page opens on: the verdict, models by tasks, checkpoints and paired differences."""
 
+import statistics
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 
@@ -31,9 +32,12 @@ _TASKS_ACROSS_A_SHEET = 2
 class Overview:
     def __init__(self, models: Sequence[ModelRuns], series: Sequence[Series]) -> None:
         self._paired = _paired(*models) if len(models) == 2 else None
-        self.ranking = rank_models(models, paired=self._paired)
-        self.labels = self.ranking.labels
-        self.tops = outline(self.ranking.rows)
+        ranking = rank_models(models, paired=self._paired)
+        self.tops = outline(ranking.rows)
+        self.labels = list(ranking.labels)
+        if len(models) > 2 and not ranking.curves:
+            self.labels.sort(key=self._mean_place)
+        self.ranking = replace(ranking, labels=self.labels)
         self.has_models_down = len(models) > MOST_SIDE_BY_SIDE
         self.costs = list(cost_tables(self.ranking))
         self._findings = [
@@ -60,9 +64,6 @@ class Overview:
             if line["task"] == branch.row.task and branch.row.setting in ("", setting)
         )
         return " ".join(dict.fromkeys(found))
-
-    def baselines(self, branch: Branch) -> Mapping[str, float]:
-        return baselines(branch.result, branch.row.metric)
 
     @property
     def warnings(self) -> list[str]:
@@ -102,6 +103,11 @@ class Overview:
                 title = f"{top.row.name} by step" + (flaws and f" ({flaws})")
                 figure = Figure(title, ["The band is the 95% interval."])
                 yield draw_curves(figure, curves, others, top.unit, top.row.scale)
+
+    def _mean_place(self, label: str) -> float:
+        """Among the unfolded tasks, so that the lines are in the order of what they show."""
+        orders = [top.row.ranked for top in self.tops if label in top.row.ranked]
+        return statistics.fmean([own.index(label) / len(own) for own in orders] or [1])
 
 
 def _paired(first: ModelRuns, second: ModelRuns) -> Comparison | None:
