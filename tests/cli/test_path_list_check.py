@@ -1,5 +1,7 @@
 import json
 import re
+import subprocess
+import sys
 
 from medtasks.harness.catalogue import Catalogue
 from tests.support.harness import SAMPLE
@@ -54,6 +56,15 @@ def test_list_takes_a_text_or_a_pattern(medtasks, data):
     assert (entry["data"], entry["items"]) == ("invalid", 90)
     status, _, errors = medtasks("list", "asclepios")
     assert (status, "Did you mean asclepius?" in errors) == (2, True)
+
+
+def test_list_imports_nothing_slow():
+    program = (
+        "import sys; from medtasks.cli.main import main; main(['list', '--all']); "
+        "sys.exit(' '.join({'lm_eval', 'torch', 'datasets', 'scipy'} & set(sys.modules)) or 0)"
+    )
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
 
 
 def test_the_sample_passes_the_check(medtasks):

@@ -79,7 +79,7 @@ class Review:
 
     def scale(self, metric: str) -> int:
         """What a table for people multiplies the metric by, to have the paper's scale."""
-        return 100 if _A_SHARE.search(metric) else 1
+        return 100 if is_a_share(metric) else 1
 
     def key(self, item: Item) -> str:
         return str(item["target"])
@@ -178,6 +178,11 @@ class _RotatedReview(Review):
 
     def _option(self, item: Item, position: int | None) -> str | None:
         return None if position is None else self._rotation.choosing.options(item)[position]
+
+
+def is_a_share(metric: str) -> bool:
+    """Whether it runs from 0 to 1, as its name tells."""
+    return bool(_A_SHARE.search(metric))
 
 
 def commonest(answers: Iterable[str]) -> str:

@@ -19,6 +19,9 @@ from medtasks.log import logger
 @click.option("--no-prefix-reuse", is_flag=True)
 @click.option("--fresh", is_flag=True)
 @click.option("--tables", is_flag=True)
+@click.option("--dry-run", "is_dry", is_flag=True)
+@click.option("--like", type=click.Path(path_type=Path))
+@click.option("--price")
 @data_dir_option
 @json_option
 def run(
@@ -26,10 +29,20 @@ def run(
     no_prefix_reuse: bool,
     fresh: bool,
     tables: bool,
+    is_dry: bool,
+    like: Path | None,
+    price: str | None,
     data_dir: Path | None,
     as_json: bool,
 ) -> None:
     """Run lm_eval with its own flags, checked before the model loads."""
+    if is_dry:
+        from medtasks.cli.dry_run import dry_run
+
+        dry_run(flags, data_dir, like, price, as_json)
+        return
+    if like or price is not None:
+        raise MedtasksError("--like and --price go with --dry-run, which sends nothing. Add it.")
     from medtasks.harness.launch import launch
 
     harness_output = io.StringIO()  # its table of every metric, or its help
