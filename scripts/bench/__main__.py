@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tabulate import tabulate
 
-from . import after_run, api, local_models, long_replies, scoring, start
+from . import after_run, api, local_models, long_replies, scoring, slow_api, start
 from .measure import Ratio
 
 BENCHMARKS: dict[str, Callable[[Path], Iterable[Ratio]]] = {
@@ -17,6 +17,9 @@ BENCHMARKS: dict[str, Callable[[Path], Iterable[Ratio]]] = {
     "start": start.first_request,
     "include": start.include_path,
     "requests": api.requests,
+    "queue": slow_api.one_queue,
+    "judge": slow_api.judge_beside_model,
+    "default": slow_api.default_concurrency,
     "memory": api.memory,
     "growth": api.growth,
     "scoring": scoring.with_standard_errors,

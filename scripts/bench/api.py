@@ -5,14 +5,11 @@ import json
 import statistics
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
-
-import aiohttp
 
 from medtasks import sample_path, tasks_path
 
 from . import workloads
-from .loopback import CONCURRENT, Loopback, loopback
+from .loopback import Loopback, loopback, send_all
 from .measure import Ratio, Usage, run_module
 
 _SIDE, _SMALL_SIDE = 1024, 64
@@ -43,7 +40,7 @@ def requests(folder: Path) -> Iterator[Ratio]:
             _lm_eval(server, "asclepius", root)
             ours.append(_first_to_last(server))
             for name, bodies in clients.items():
-                asyncio.run(_send(server.url, bodies))
+                asyncio.run(send_all(server.url, bodies))
                 bare[name].append(_first_to_last(server))
     size = f"{len(encoded):,} requests of {statistics.fmean(map(len, encoded)) / 1000:.0f} kB"
     for name, seconds in bare.items():
@@ -86,15 +83,3 @@ def _lm_eval(server: Loopback, tasks: str, root: Path) -> Usage:
 def _first_to_last(server: Loopback) -> float:
     arrivals = server.arrivals()
     return arrivals[-1] - arrivals[0]
-
-
-async def _send(url: str, bodies: list[dict[str, Any]]) -> None:
-    waiting = iter(bodies)
-
-    async def worker(session: aiohttp.ClientSession) -> None:
-        for body in waiting:
-            async with session.post(url, **body) as response:
-                await response.json()
-
-    async with aiohttp.ClientSession() as session:
-        await asyncio.gather(*(worker(session) for _ in range(CONCURRENT)))

@@ -141,8 +141,15 @@ def test_two_models_keep_their_differences_and_fold_their_variants(browser, repo
 
 def test_checkpoints_get_a_curve(browser, report, twelve, tmp_path):
     runs = [
-        edited_copy(twelve.runs / name, tmp_path / name, lambda d, new=new: d.update(model_name=new))
-        for name, new in {"m4": "step-1000", "m5": "step-200", "m10": "step-30", "m11": "base"}.items()
+        edited_copy(
+            twelve.runs / name, tmp_path / name, lambda d, new=new: d.update(model_name=new)
+        )
+        for name, new in {
+            "m4": "step-1000",
+            "m5": "step-200",
+            "m10": "step-30",
+            "m11": "base",
+        }.items()
     ]
     with opened(browser, report(*runs)) as page:
         hints = page.locator("#checkpoints svg title").all_text_contents()

@@ -19,15 +19,21 @@ class Settings(BaseModel, frozen=True):
     allow_missing: bool = False
     fold_system: bool = False
     reuse_prefixes: bool | None = None  # None: with images, but not for text alone
+    chooses_concurrency: bool = False  # as `medtasks run` does, unless num_concurrent is given
     # Model arguments, which tell a user's value from the harness's default.
     max_images: int | None = None
     max_retries: int | None = None
+    num_concurrent: int | None = None
     enable_thinking: bool | None = None
     chat_template_args: dict[str, Any] | None = None
 
     @property
     def template_arguments(self) -> dict[str, Any]:
         return template_arguments(self)
+
+    @property
+    def leaves_concurrency_open(self) -> bool:
+        return self.chooses_concurrency and self.num_concurrent is None
 
     @field_validator("subset", "draws", "reasoning_tokens", mode="before")
     @classmethod

@@ -17,6 +17,7 @@ from medtasks.chat.outcomes import (
     outcome_of,
     require_entry,
 )
+from medtasks.chat.pace import Pace
 from medtasks.chat.retries import Retries
 from medtasks.chat.transport import Send, Transport
 from medtasks.completion import Completion, Details, well_formed
@@ -44,11 +45,13 @@ class Service:
     transport: Transport
     concurrency: int
     tries: int
+    backs_off: bool = False  # to fewer requests at a time, when it is overloaded
 
 
 class _Line(NamedTuple):
     send: Send
     retries: Retries
+    pace: Pace | None
 
 
 class ChatClient:
@@ -106,7 +109,8 @@ class ChatClient:
     def _run(self, work: Callable[[_Line], Awaitable[None]]) -> None:
         async def connected() -> None:
             async with self._service.transport.open() as send:
-                await work(_Line(send, Retries(self._service.tries, self._note_wait)))
+                pace = Pace(self._service.concurrency) if self._service.backs_off else None
+                await work(_Line(send, Retries(self._service.tries, self._note_wait), pace))
 
         try:
             # In a thread, as the caller's may have an event loop already, like a notebook's.
@@ -151,7 +155,11 @@ class ChatClient:
     ) -> Completion | Objection:
         async def attempt() -> Completion | Objection:
             body = {"messages": messages, "model": self._service.model, **settings}
-            return outcome_of(await line.send(body))
+            if not line.pace:
+                return outcome_of(await line.send(body))
+            async with line.pace.turn():
+                line.retries.require_others()
+                return outcome_of(await line.send(body))
 
         return await line.retries.call(attempt)
 

@@ -44,9 +44,11 @@ class FaultError(Exception):
 class PassingFaultError(FaultError):
     """Worth another try."""
 
-    def __init__(self, cause: str, wait: float | None = None, *, is_busy: bool = False) -> None:
+    def __init__(
+        self, cause: str, wait: float | None = None, *, is_busy: bool = False, is_late: bool = False
+    ) -> None:
         super().__init__(cause)
-        self.wait, self.is_busy = wait, is_busy
+        self.wait, self.is_busy, self.is_late = wait, is_busy, is_late
 
 
 class ServiceFaultError(FaultError):
@@ -114,7 +116,7 @@ def _objection(response: Response, status: int, error: Any) -> Objection:
     if _NO_CREDIT.search(words):
         raise ServiceFaultError(f"it has no credit left, {cause}")
     if status in _PASSING_STATUSES:
-        raise PassingFaultError(cause, response.wait, is_busy=status == 429)
+        raise PassingFaultError(cause, response.wait, is_busy=status == 429, is_late=status == 408)
     if status != 401 and _FILTERED.search(words):
         return Objection(status, words, "filtered")
     if status in _NO_ENTRY:  # without its words, which quote a part of the key

@@ -47,6 +47,11 @@ class Retries:
         self._answered += 1
         return outcome
 
+    def require_others(self) -> None:
+        """After a wait: send nothing more if the others have stopped."""
+        if self.stopping.is_set():
+            raise AbandonedError
+
     async def _after(
         self,
         uncounted: list[PassingFaultError],
@@ -84,8 +89,7 @@ class Retries:
 
     async def _sleep(self, seconds: float) -> None:
         await pause(seconds, self.stopping)
-        if self.stopping.is_set():
-            raise AbandonedError
+        self.require_others()
 
 
 def _fault(state: RetryCallState) -> PassingFaultError:

@@ -90,7 +90,7 @@ class Http:
             raise ServiceFaultError("its address, key or a header cannot be sent") from None
         except asyncio.TimeoutError:
             raise PassingFaultError(
-                f"no answer within the time-out of {self.timeout:g} s"
+                f"no answer within the time-out of {self.timeout:g} s", is_late=True
             ) from None
         except aiohttp.ClientError as error:
             cause = error if isinstance(error, OSError) else type(error).__name__

@@ -28,7 +28,16 @@ from medtasks.same_model import digest, distinguishing
 
 _OUR_CLASSES = ("_entry.Task", "medtasks.harness.build.Task")
 _DEFAULT_OUTPUT = "results"
-_USAGE = "medtasks run [--data-dir DIR] [--fresh] [--json] [--no-prefix-reuse] <lm_eval's flags>"
+_USAGE = """medtasks run [OPTIONS] <lm_eval's flags, which follow>
+
+  --dry-run          Make every check and count the requests, but send nothing
+  --like RUN         With --dry-run: estimate tokens and time from a pilot run
+  --price IN,OUT     With --dry-run: the cost, at these prices for a million tokens
+  --data-dir DIR     The data root, in place of MEDTASKS_DATA
+  --fresh            Start over, where an unfinished run would resume
+  --tables           Print every table, not only the scorecard
+  --json             Print JSON
+  --no-prefix-reuse  Read the prompt again for each option, as lm_eval does"""
 _WHAT_IS_ASKED = (
     *("model", "limit", "samples", "num_fewshot", "seed", "gen_kwargs"),
     *("system_instruction", "apply_chat_template", "fewshot_as_multiturn"),
@@ -50,11 +59,12 @@ def launch(
 ) -> Finished:
     require_supported_harness()
     lm_eval.utils.setup_logging()
-    arguments, config = _configured(flags, data_dir)
-    config.metadata = {"reuse_prefixes": reuse_prefixes} | config.metadata
+    arguments, config = configured(flags, data_dir)
+    defaults = {"reuse_prefixes": reuse_prefixes, "chooses_concurrency": True}
+    config.metadata = defaults | config.metadata
     preflight.check_output(config.output_path)
     backend = preflight.backend_without_weights(config.model, config.model_args, config.batch_size)
-    manager = _index(config)
+    manager = task_manager(config)
     # Other tasks load when they always do, as some shuffle by the seed that the run sets.
     ours = [each for each in config.tasks if _is_ours(each, manager.task_index)]
     with ExitStack() as changes:
@@ -85,7 +95,7 @@ def _journal(config: Any) -> Journal:
     return Journal(output.parent if output.suffix == ".json" else output, digest(parts))
 
 
-def _configured(flags: Sequence[str], data_dir: Path | None) -> tuple[argparse.Namespace, Any]:
+def configured(flags: Sequence[str], data_dir: Path | None) -> tuple[argparse.Namespace, Any]:
     parser = _Parser()
     commands = parser.add_subparsers(dest="command")
     Run.create(commands)
@@ -113,7 +123,7 @@ def _configured(flags: Sequence[str], data_dir: Path | None) -> tuple[argparse.N
     return arguments, config
 
 
-def _index(config: Any) -> Any:
+def task_manager(config: Any) -> Any:
     """The harness's task manager. It expands the patterns in `config.tasks`."""
     given = config.include_path or []
     users = [Path(each).resolve() for each in (given if isinstance(given, list) else [given])]

@@ -10,10 +10,10 @@ from lm_eval.api.registry import get_model
 from medtasks.harness import preflight
 from medtasks.harness.arguments import parsed_model_arguments
 from medtasks.harness.bridge.api_failures import discreet_failures
-from medtasks.harness.bridge.asking import require_some_reply
 from medtasks.harness.bridge.backends import backend_for
 from medtasks.harness.bridge.backends.api import ApiBackend
 from medtasks.harness.bridge.patching import require_supported_harness
+from medtasks.harness.bridge.rejections import require_some_reply
 from medtasks.log import logger
 from medtasks.redaction import DiscreetArguments
 from medtasks.settings import Settings

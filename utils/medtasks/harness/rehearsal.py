@@ -23,10 +23,10 @@ class Plan(NamedTuple):
 
 def rehearse(flags: Sequence[str], data_dir: Path | None) -> Plan:
     require_supported_harness()
-    _, config = launch._configured(flags, data_dir)
+    _, config = launch.configured(flags, data_dir)
     preflight.check_output(config.output_path)
     backend = preflight.backend_without_weights(config.model, config.model_args, config.batch_size)
-    manager = launch._index(config)
+    manager = launch.task_manager(config)
     with ExitStack() as changes:
         # The judge's variables are checked, but not whether it answers.
         changes.enter_context(replaced(Judge, "check", lambda _judge: None))

@@ -22,6 +22,7 @@ class Judge:
         self.endpoint = endpoint
         self._cache = VerdictCache(endpoint.cache)
         self._client = _client(endpoint, "chat/completions")
+        self._settled: dict[str, Completion] = {}  # with the rejections, which are never cached
 
     def check(self) -> None:
         """Fail unless the judge is up. Only its first check ever costs a completion."""
@@ -38,33 +39,42 @@ class Judge:
         self, prompts: Sequence[Messages], is_readable: Callable[[str], bool]
     ) -> list[Completion]:
         """The judge's text for each prompt, even if it stays unreadable; empty if rejected."""
+        with tqdm(total=len(set(map(str, prompts))), desc="Judging", disable=None) as bar:
+            self.prepare(prompts, is_readable, bar.update)
+        settled, self._settled = self._settled, {}
+        texts = {str(prompt): settled[str(prompt)] for prompt in prompts}
+        if len(texts) > 1 and all(text.details.rejected for text in texts.values()):
+            cause = next(iter(texts.values())).details.error
+            raise JudgeDownError(str(self._client.failure(f"it rejects every prompt, {cause}")))
+        return [texts[str(prompt)] for prompt in prompts]
+
+    def prepare(
+        self,
+        prompts: Sequence[Messages],
+        is_readable: Callable[[str], bool],
+        on_verdict: Callable[[], object],
+    ) -> None:
+        """Ask now for what the next call of `verdicts` will need."""
         distinct = {str(prompt): prompt for prompt in prompts}
-        texts = {
-            key: text
-            for key, prompt in distinct.items()
-            if (text := self._cache.get(self._identity(prompt))) is not None
-        }
-        rejections = []
-        bar = tqdm(total=len(distinct), initial=len(texts), desc="Judging", disable=None)
+        for key, prompt in distinct.items():
+            text = self._settled.get(key)
+            if text is not None or (text := self._cache.get(self._identity(prompt))) is not None:
+                self._settled[key] = text
+                on_verdict()
 
         def settle(keys: list[str], is_last_try: bool, place: int, reply: Completion) -> None:
-            if reply.details.rejected:
-                rejections.append(reply.details.error)
-            elif is_last_try or is_readable(reply):
+            if not reply.details.rejected:
+                if not (is_last_try or is_readable(reply)):
+                    return
                 self._cache.put(self._identity(distinct[keys[place]]), reply)
-            else:
-                return
-            texts[keys[place]] = reply
-            bar.update()
+            self._settled[keys[place]] = reply
+            on_verdict()
 
-        with bar, _as_the_judges_failure():
+        with _as_the_judges_failure():
             for tries in range(1, _TRIES_FOR_A_READABLE_VERDICT + 1):
-                if keys := [key for key in distinct if key not in texts]:
+                if keys := [key for key in distinct if key not in self._settled]:
                     on_reply = partial(settle, keys, tries == _TRIES_FOR_A_READABLE_VERDICT)
                     self._client.ask([_prompt(distinct[key]) for key in keys], on_reply)
-            if len(rejections) == len(distinct) > 1:
-                raise self._client.failure(f"it rejects every prompt, {rejections[0]}")
-        return [texts[str(prompt)] for prompt in prompts]
 
     def _identity(self, prompt: Messages) -> object:
         return self.endpoint.url, self.endpoint.model, _SETTINGS, prompt

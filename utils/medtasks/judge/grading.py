@@ -1,9 +1,11 @@
 """Having a task's replies graded."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from medtasks.benchmark import Judging
+from medtasks.chat.client import Messages
 from medtasks.completion import changed_fields, details_of
 from medtasks.data.source import Item
 from medtasks.data.wording import Wording
@@ -23,9 +25,8 @@ def grade(
 ) -> Verdicts:
     """An item whose own prompt was rejected has no reply to grade, and gets an empty verdict."""
     unanswered = {item["id"]: "" for item, reply in pairs if details_of(reply).rejected}
-    prompts = {item["id"]: rules.messages(item, answer_of(reply), wording) for item, reply in pairs}
-    asked = {id_: prompt for id_, prompt in prompts.items() if prompt and id_ not in unanswered}
-    texts = judge.verdicts(list(asked.values()), lambda text: rules.read(text) is not None)
+    asked = _prompts(rules, wording, pairs)
+    texts = judge.verdicts(list(asked.values()), partial(_is_readable, rules))
     graded = dict(zip(asked, map(str, texts), strict=True))
     if failed := [str(id_) for id_, text in graded.items() if rules.read(text) is None]:
         logger.warning(
@@ -35,4 +36,31 @@ def grade(
         )
     changed = changed_fields(text.details for text in texts)
     record = {"judge_failures": len(failed), "judge_changed_fields": changed or None}
-    return Verdicts(dict.fromkeys(prompts) | unanswered | graded, record)
+    return Verdicts({item["id"]: None for item, _ in pairs} | unanswered | graded, record)
+
+
+def prepare(
+    judge: Judge,
+    rules: Judging,
+    wording: Wording,
+    pairs: Sequence[tuple[Item, str]],
+    on_verdict: Callable[[], None],
+) -> None:
+    """Ask for some of the verdicts that `grade` will need."""
+    prompts = list(_prompts(rules, wording, pairs).values())
+    judge.prepare(prompts, partial(_is_readable, rules), on_verdict)
+
+
+def _prompts(
+    rules: Judging, wording: Wording, pairs: Sequence[tuple[Item, str]]
+) -> dict[str, Messages]:
+    return {
+        item["id"]: prompt
+        for item, reply in pairs
+        if not details_of(reply).rejected
+        and (prompt := rules.messages(item, answer_of(reply), wording))
+    }
+
+
+def _is_readable(rules: Judging, verdict: str) -> bool:
+    return rules.read(verdict) is not None

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 
 from medtasks.analysis.compare import Comparison, compare_models
-from medtasks.analysis.measures import baselines
 from medtasks.analysis.ranking import rank_models
 from medtasks.analysis.ranking_tables import (
     cost_tables,

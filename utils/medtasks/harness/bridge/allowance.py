@@ -6,71 +6,88 @@ cache first showed that the model reasons.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 from lm_eval.api.instance import Instance
 
 from medtasks.completion import Completion
-from medtasks.data.images import ImageFile
-from medtasks.harness.bridge.asking import Model
+from medtasks.harness.bridge.asking import EnoughError, Listener, Model
 from medtasks.harness.bridge.backends.base import opens_reasoning
 from medtasks.harness.bridge.backends.budgets import ALLOWANCE
 from medtasks.harness.ranks import on_first_rank
 from medtasks.log import warn_once
 from medtasks.replies.reasoning import holds_reasoning, is_still_reasoning
 
-Images = Mapping[str, ImageFile]
-
 
 class Allowance:
-    """For one run. `tokens` is a task's allowance: 0 where the user has set the whole budget."""
+    """For one run. `tokens` is each task's allowance: 0 where the user has set the whole budget.
 
-    def __init__(self, model: Model) -> None:
+    `on_reply` gets each new reply that, for all that is known so far, will be scored.
+    """
+
+    def __init__(self, model: Model, tokens: Mapping[str, int], on_reply: Listener) -> None:
         self.model_reasons = False
-        self._model, self._has_probed = model, False
+        self._model, self._tokens, self._on_reply = model, tokens, on_reply
+        self._needs_probe = not model.backend.has_queue  # a queue can stop at any reply
 
-    def ask(self, requests: list[Instance], images: Images, tokens: int) -> list[Completion]:
+    def ask(self, requests: list[Instance]) -> list[Completion]:
         """A few first, so that a model that reasons is not cut short on all."""
         self.model_reasons |= any(opens_reasoning(request.args[0]) for request in requests)
         first = 0
-        if tokens and not (self.model_reasons or self._has_probed):
-            first, self._has_probed = _whole_items(requests, self._model.backend.at_once), True
-        return [
-            reply
-            for part in (requests[:first], requests[first:])
-            for reply in self._replies(part, images, tokens)
-        ]
+        if self._needs_probe and self._largest(requests) and not self.model_reasons:
+            first, self._needs_probe = _whole_items(requests, self._model.backend.at_once), False
+        return [*self._replies(requests[:first]), *self._replies(requests[first:])]
 
     def agree_with_other_ranks(self) -> None:
         self.model_reasons = on_first_rank(self._model.backend.lm, [self.model_reasons], any)
 
-    def completed(
-        self, requests: list[Instance], replies: Sequence[Completion], images: Images, tokens: int
-    ) -> list[Completion]:
-        """Once all tasks are answered: with those asked again that came before it was known."""
-        if not (tokens and self.model_reasons):
+    def completed(self, requests: list[Instance], replies: Sequence[Any]) -> list[Completion]:
+        """With those asked again that came before the model was known to reason."""
+        if not (self.model_reasons and (tokens := self._largest(requests))):
             return list(replies)
         self._announce(tokens)
         known = [
-            reply if reply.details.reasoning_allowed or _stands(request, reply) else None
+            reply if reply is not None and self._is_final(request, reply) else None
             for request, reply in zip(requests, replies, strict=True)
         ]
-        allowed = _allowed(requests, tokens)
+        allowed = list(map(self._allowed, requests))
         if None in known:
-            known = _either(known, self._model.kept(allowed))
-        return self._model.generate(allowed, images, known)
+            pairs = zip(known, self._model.kept(allowed), strict=True)
+            known = [kept if reply is None else reply for reply, kept in pairs]
+        return self._model.generate(allowed, known, self._on_reply)
 
-    def _replies(self, requests: list[Instance], images: Images, tokens: int) -> list[Completion]:
-        allowed = _allowed(requests, tokens) if tokens else []
-        larger, smaller = self._model.kept(allowed), self._model.kept(requests)
-        self.model_reasons |= any(map(_shows_reasoning, larger))
-        if tokens and self.model_reasons:
-            self._announce(tokens)
-            pairs = zip(requests, smaller, strict=True)
-            standing = [reply if _stands(request, reply) else None for request, reply in pairs]
-            return self._model.generate(allowed, images, _either(larger, standing))
-        replies = self._model.generate(requests, images, smaller)
-        self.model_reasons |= any(map(_shows_reasoning, replies))
-        return replies
+    def _replies(self, requests: list[Instance]) -> list[Completion]:
+        replies, has_allowance = self._model.kept(requests), bool(self._largest(requests))
+        larger = self._model.kept(list(map(self._allowed, requests))) if has_allowance else []
+        self._note([*replies, *larger])
+
+        def heed(request: Instance, reply: Completion) -> None:
+            self._note([reply])
+            if not self.model_reasons or self._is_final(request, reply):
+                self._on_reply(request, reply)
+            if self.model_reasons and has_allowance and self._model.backend.has_queue:
+                raise EnoughError
+
+        if not (self.model_reasons and has_allowance):
+            replies = self._model.generate(requests, replies, heed)
+            self._note(replies)
+        return self.completed(requests, replies)
+
+    def _note(self, replies: Sequence[Completion | None]) -> None:
+        self.model_reasons = self.model_reasons or any(map(_shows_reasoning, replies))
+
+    def _largest(self, requests: Sequence[Instance]) -> int:
+        return max((self._tokens[request.task_name] for request in requests), default=0)
+
+    def _allowed(self, request: Instance) -> Instance:
+        if not (tokens := self._tokens[request.task_name]):
+            return request
+        prompt, settings, *rest = request.args
+        return replace(request, arguments=(prompt, settings | {ALLOWANCE: tokens}, *rest))
+
+    def _is_final(self, request: Instance, reply: Completion) -> bool:
+        has_had_all = reply.details.reasoning_allowed or not self._tokens[request.task_name]
+        return has_had_all or _stands(request, reply)
 
     def _announce(self, tokens: int) -> None:
         if self._model.backend.lm.rank == 0:
@@ -81,19 +98,6 @@ class Allowance:
             )
 
 
-def _allowed(requests: Sequence[Instance], tokens: int) -> list[Instance]:
-    return [
-        replace(each, arguments=(each.args[0], each.args[1] | {ALLOWANCE: tokens}, *each.args[2:]))
-        for each in requests
-    ]
-
-
-def _either(
-    first: Sequence[Completion | None], second: Sequence[Completion | None]
-) -> list[Completion | None]:
-    return [other if one is None else one for one, other in zip(first, second, strict=True)]
-
-
 def _shows_reasoning(reply: Completion | None) -> bool:
     if reply is None:
         return False
@@ -101,12 +105,12 @@ def _shows_reasoning(reply: Completion | None) -> bool:
     return bool(apart) or holds_reasoning(reply)
 
 
-def _stands(request: Instance, reply: Completion | None) -> bool:
+def _stands(request: Instance, reply: Completion) -> bool:
     """Whether a larger cap would have given this reply too.
 
     Of samples none stands: to draw again only for the long ones would favour short reasoning.
     """
-    if reply is None or request.args[1].get("do_sample") or request.args[1].get("temperature"):
+    if request.args[1].get("do_sample") or request.args[1].get("temperature"):
         return False
     return reply.details.finish_reason != "length" and not is_still_reasoning(reply)
 

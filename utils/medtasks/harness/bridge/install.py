@@ -123,7 +123,7 @@ def _connect(lm: Any, tasks: Tasks, repairs: ExitStack) -> None:
     _share_items_on_cpus(bare, repairs)
     backend = backend_for(bare)
     backend.settings = _settings_of_the_model(tasks)
-    model = Model(backend, _stores(lm, backend))
+    model = Model(backend, _stores(lm, backend), {n: t.data.images for n, t in tasks.items()})
     for task in tasks.values():
         task.check_backend(backend)
         repairs.enter_context(replaced(task, "backend", backend))
@@ -136,7 +136,8 @@ def _connect(lm: Any, tasks: Tasks, repairs: ExitStack) -> None:
 
 def _settings_of_the_model(tasks: Tasks) -> Settings:
     first, *others = tasks.values()
-    for task, key in product(others, ("max_retries", "enable_thinking", "chat_template_args")):
+    keys = ("max_retries", "num_concurrent", "enable_thinking", "chat_template_args")
+    for task, key in product(others, keys):
         if getattr(task.settings, key) != getattr(first.settings, key):
             raise refusal("One task alone", f"metadata.{key}", "Give it in --model_args")
     return first.settings

@@ -117,10 +117,7 @@ class GenerationTask(PackTask):
         super().apply_filters()
         for request in self.instances:
             request.filtered_resps = {
-                name: reply.with_text(self._own_part(reply))
-                if isinstance(reply, Completion)
-                else self._own_part(reply)
-                for name, reply in request.filtered_resps.items()
+                name: self.as_filtered(reply) for name, reply in request.filtered_resps.items()
             }
         replies = [request.filtered_resps["none"] for request in self.instances]
         given = [reply for reply in replies if not details_of(reply).rejected]
@@ -156,6 +153,10 @@ class GenerationTask(PackTask):
 
     def response(self, results: list[str]) -> str | list[str]:
         return results[0] if len(results) == 1 else results
+
+    def as_filtered(self, reply: str) -> str:
+        own = self._own_part(reply)
+        return reply.with_text(own) if isinstance(reply, Completion) else own
 
     def _own_part(self, reply: str) -> str:
         """Up to a stop string, which not every server honours, or to an invented next item."""

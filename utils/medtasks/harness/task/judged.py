@@ -1,8 +1,10 @@
 """A task whose replies a judge grades."""
 
+from collections.abc import Callable
 from functools import cached_property, partial
 from typing import Any
 
+from medtasks.completion import Completion
 from medtasks.data.source import Item
 from medtasks.harness.definition import Definition
 from medtasks.harness.ranks import is_first_rank, on_first_rank
@@ -10,7 +12,7 @@ from medtasks.harness.task.backend import Backend
 from medtasks.harness.task.generation import GenerationTask
 from medtasks.judge.client import Judge
 from medtasks.judge.endpoint import Endpoint
-from medtasks.judge.grading import grade
+from medtasks.judge.grading import grade, prepare
 
 
 class JudgedTask(GenerationTask):
@@ -32,6 +34,12 @@ class JudgedTask(GenerationTask):
         self._verdicts = {}
         self.data.record.pop("judge_failures", None)
         super().build_all_requests(**options)
+
+    def grade_ahead(
+        self, replies: list[tuple[Item, Completion]], on_verdict: Callable[[], None]
+    ) -> None:
+        pairs = [(doc, self.as_filtered(reply)) for doc, reply in replies]
+        prepare(self._judge, self.spec.judging, self.wording, pairs, on_verdict)
 
     def process_results(self, doc: Item, results: list[Any]) -> dict[str, Any]:
         if not (self.predicts_only or self._verdicts):

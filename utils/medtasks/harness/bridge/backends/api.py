@@ -1,6 +1,7 @@
 """Models behind an API that the harness's own client talks to."""
 
 from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from functools import cached_property, partial
 from typing import Any
 
@@ -12,6 +13,7 @@ from medtasks.data.images import ImageFile
 from medtasks.errors import MedtasksError, ServiceError
 from medtasks.harness.bridge.api_failures import explaining_failures
 from medtasks.harness.bridge.backends.base import Backend
+from medtasks.harness.bridge.backends.stock_pace import paced
 from medtasks.harness.bridge.patching import replaced, required
 from medtasks.harness.continuations import Likelihood
 from medtasks.redaction import Secrets
@@ -41,6 +43,7 @@ class ApiBackend(Backend):
         parse = required(self.lm, "parse_generations", "outputs")
         with (
             explaining_failures(self.lm.base_url),
+            self._paced(),
             replaced(self.lm, "parse_generations", partial(self._parse, parse)),
             replaced(self.lm, "model_call", partial(self._checked_call, self.lm.model_call)),
         ):
@@ -49,8 +52,15 @@ class ApiBackend(Backend):
     def loglikelihood(
         self, requests: list[Instance], images: Mapping[str, ImageFile]
     ) -> list[Likelihood]:
-        with explaining_failures(self.lm.base_url):
+        with explaining_failures(self.lm.base_url), self._paced():
             return super().loglikelihood(requests, images)
+
+    def _paced(self) -> AbstractContextManager[None]:
+        """A user's subclass may have changed only the way that sends one request at a time."""
+        is_stock = type(self.lm).__module__ == "lm_eval.models.openai_completions"
+        return (
+            paced(self.lm) if is_stock and self.settings.leaves_concurrency_open else nullcontext()
+        )
 
     def for_draw(self, settings: dict[str, Any], draw: int) -> dict[str, Any]:
         """The harness sends one seed with every request, so a server would repeat its reply.

@@ -15,6 +15,7 @@ from medtasks.data.images import ImageFile
 from medtasks.errors import MedtasksError
 from medtasks.harness.bridge.backends import identity
 from medtasks.harness.bridge.backends.budgets import ALLOWANCE, Budgets, fitted
+from medtasks.harness.bridge.backends.routing import answered_apart
 from medtasks.harness.bridge.patching import replaced, required, takes
 from medtasks.harness.continuations import Likelihood, Rule
 from medtasks.harness.task.conversation import ChatMessage
@@ -36,6 +37,7 @@ class Backend:
     gives_likelihoods = True
     gives_image_likelihoods = False
     sends_cap = True
+    has_queue = False  # which takes the requests of all tasks, and can stop after any of them
     unread_tokens = 1  # a continuation's last token is scored, but needs no place in the window
     default_max_images: int | None = None  # a stock limit that the user never asked for
     settings = Settings()  # the user's, once a run has begun
@@ -101,6 +103,14 @@ class Backend:
     def image_arguments(self, images: Sequence[ImageFile]) -> dict[str, Any]:
         """For a request's third argument, which is logged and keys the cache."""
         return {}
+
+    def all_replies(
+        self, requests: list[Instance], images: Mapping[str, Mapping[str, ImageFile]]
+    ) -> list[Completion]:
+        """To the requests of any tasks, by whose names `images` has theirs."""
+        return answered_apart(
+            requests, lambda each: each.task_name, lambda task, own: self.replies(own, images[task])
+        )
 
     def replies(
         self, requests: list[Instance], images: Mapping[str, ImageFile]

@@ -15,6 +15,7 @@ from tqdm import tqdm
 
 from medtasks.benchmark import IMAGE_PLACE
 from medtasks.chat.client import ChatClient, Messages, Prompt, Service
+from medtasks.chat.pace import STARTING_CONCURRENCY
 from medtasks.chat.transport import Http, Transport
 from medtasks.completion import Completion
 from medtasks.data.images import ImageFile
@@ -45,6 +46,7 @@ class ChatApiBackend(ApiBackend):
 
     takes_images = True
     needs_chat = True
+    has_queue = True
     default_max_images = 1
 
     def check(self) -> None:
@@ -58,10 +60,6 @@ class ChatApiBackend(ApiBackend):
         arguments = self.template_arguments()
         return {"chat_template_kwargs": arguments} if arguments else {}
 
-    def with_one_cap(self, request: Instance, images: Mapping[str, ImageFile]) -> Instance:
-        """Only the service knows its window, so the client may have to lower the sum."""
-        return request
-
     def chat_prompt(self, messages: Sequence[ChatMessage], images: Sequence[ImageFile]) -> Any:
         chat: list[dict[str, Any]] = [dict(message) for message in messages]
         if images:
@@ -73,27 +71,35 @@ class ChatApiBackend(ApiBackend):
             chat[-1]["content"] = [part for part in parts if part.get("text", "image").strip()]
         return JsonChatStr(json.dumps(chat, ensure_ascii=False))
 
-    def generate(
+    def replies(
         self, requests: list[Instance], images: Mapping[str, ImageFile]
     ) -> list[Completion]:
-        client = self._client
+        return self.all_replies(requests, {requests[0].task_name: images})
+
+    def all_replies(
+        self, requests: list[Instance], images: Mapping[str, Mapping[str, ImageFile]]
+    ) -> list[Completion]:
         prompts = [
             Prompt(
-                partial(_messages, request.args[0], images),
+                partial(_messages, request.args[0], images[request.task_name]),
                 self._fields(request.args[1]),
                 f"item {request.doc.get('id', request.doc_id)} of {request.task_name}",
+                # Only the service knows its window, so the client may have to lower the sum.
                 request.args[1]["max_gen_toks"] if ALLOWANCE in request.args[1] else None,
             )
             for request in requests
         ]
-        with tqdm(total=len(requests), desc=requests[0].task_name) as bar:
+        client, replies = self._client, {}
+        with tqdm(total=len(requests), desc="Asking the model") as bar:
 
             def keep(place: int, reply: Completion) -> None:
                 arguments = requests[place].args
-                self.lm.cache_hook.add_partial("generate_until", arguments, self._as_scored(reply))
+                replies[place] = self._as_scored(reply, arguments[1])
                 bar.update()
+                self.lm.cache_hook.add_partial("generate_until", arguments, replies[place])
 
-            return list(map(self._as_scored, client.ask(prompts, keep)))
+            client.ask(prompts, keep)
+        return [replies[place] for place in range(len(requests))]
 
     def transport(self) -> Transport:
         address = urlsplit(self.lm.base_url or "")
@@ -125,12 +131,14 @@ class ChatApiBackend(ApiBackend):
     def _client(self) -> ChatClient:
         require_attributes(self.lm, *_SETTINGS_READ)
         is_given = self.settings.max_retries is not None or self.lm.max_retries != _STOCK_TRIES
+        is_free = self.settings.leaves_concurrency_open
         service = Service(
             title=self.title(),
             remedy=self.remedy(),
             model=self.lm.model,
             transport=self.transport(),
-            concurrency=max(self.lm._concurrent, 1),
+            concurrency=STARTING_CONCURRENCY if is_free else max(self.lm._concurrent, 1),
+            backs_off=is_free,
             tries=self.lm.max_retries if is_given else _DEFAULT_TRIES,
         )
         return ChatClient(service)
@@ -150,8 +158,10 @@ class ChatApiBackend(ApiBackend):
             **rest,
         }
 
-    def _as_scored(self, reply: Completion) -> Completion:
+    def _as_scored(self, reply: Completion, settings: Mapping[str, Any]) -> Completion:
         reply = self._marked(None, reply)
+        if ALLOWANCE in settings:
+            reply = reply.with_details(reasoning_allowed=True)
         details = reply.details
         if not reply and details.finish_reason == "length":
             # Every token went on reasoning, shown or hidden.
