@@ -5,10 +5,12 @@ DEMO_MODEL := build/SmolVLM-256M-Instruct
 .PHONY: bench demo test lint wheel yaml
 
 demo: .venv/.ready $(DEMO_MODEL)/.ready
-	MEDTASKS_DATA=sample $(BIN)/lm_eval --tasks asclepius,jmedbench_ner --include_path tasks \
+	rm -rf results/demo
+	$(BIN)/medtasks run --tasks asclepius,jmedbench_ner --data-dir sample \
 		--model hf-multimodal --model_args pretrained=$(DEMO_MODEL),dtype=float32 \
 		--apply_chat_template --device cpu --batch_size 2 --gen_kwargs max_gen_toks=48 \
-		--log_samples --output_path results/demo
+		--output_path results/demo
+	@$(BIN)/medtasks report results/demo --data-dir sample -o results/demo.html
 
 test: lint
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile

@@ -102,3 +102,18 @@ def test_a_groups_standard_error_is_the_harnesss():
         (False, unweighted_mean_stderr(stderrs)),
     ):
         assert mean_of_tasks_stderr(stderrs, sizes, weighted=weighted) == pytest.approx(expected)
+
+
+sentences = st.lists(st.sampled_from(["a", "b", "the", "lung", "is", "."]), max_size=7).map(" ".join)
+
+
+@given(st.lists(st.tuples(sentences, sentences), min_size=1, max_size=4))
+def test_bleu_and_chrf_of_any_corpus_equal_sacrebleus(corpus):
+    given, wanted = map(list, zip(*corpus, strict=True))
+    scores = [score_sentence(*pair, "en") for pair in corpus]
+    ours = (
+        AGGREGATIONS["bleu"].value([each.bleu_counts for each in scores]),
+        AGGREGATIONS["chrf"].value([each.chrf_counts for each in scores]),
+    )
+    theirs = [metric().corpus_score(given, [wanted]).score for metric in (BLEU, CHRF)]
+    assert ours == pytest.approx(theirs, abs=1e-10)

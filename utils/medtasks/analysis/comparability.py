@@ -123,7 +123,10 @@ def _of_protocol(first: TaskRun, second: TaskRun) -> Iterator[Mismatch]:
         ]
         if allowances[0] != allowances[1]:
             yield Mismatch(f"reasoning_tokens differs ({allowances[0]} and {allowances[1]})")
-    if first.record.get("wording") == second.record.get("wording") == "custom":
+    changed = [task.record.get("changed") or {} for task in (first, second)]
+    if keys := [k for k in changed[0] | changed[1] if changed[0].get(k) != changed[1].get(k)]:
+        yield Mismatch(f"the task's YAML was changed differently ({', '.join(keys)})")
+    elif first.record.get("wording") == second.record.get("wording") == "custom":
         yield Mismatch("both use edited wording, which may not be the same")
     if first.saved.file.system_instruction != second.saved.file.system_instruction:
         yield Mismatch("--system_instruction differs")

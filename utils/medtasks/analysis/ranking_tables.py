@@ -49,14 +49,18 @@ def long_table(ranking: Ranking) -> Table:
     return Table("ranking", rows)
 
 
-def ranking_tables(ranking: Ranking, tasks_across: int) -> Iterator[Table]:
+def ranking_tables(ranking: Ranking, tasks_across: int, *, members: bool = True) -> Iterator[Table]:
     """Models down, and tasks across: the headline ones, then those within their groups."""
-    for title, is_headline in (("Models by task", True), ("The tasks within the groups", False)):
-        rows = [row for row in ranking.rows if row.is_headline == is_headline]
+    headlines = [row for row in ranking.rows if row.is_headline]
+    within = [row for row in ranking.rows if not row.is_headline and (members or not headlines)]
+    marks = (m for row in headlines + within for s in row.scores.values() for m in _marks(s))
+    letters = {mark: chr(ord("a") + n) for n, mark in enumerate(dict.fromkeys(marks))}
+    for title, rows in (("Models by task", headlines), ("The tasks within the groups", within)):
         for start in range(0, len(rows), tasks_across):
             own = rows[start : start + tasks_across]
             legend = [_LEGEND] if own[0] is ranking.rows[0] else []
-            yield _wide(f"{title}, continued" if start else title, ranking.labels, own, legend)
+            heading = f"{title}, continued" if start else title
+            yield _wide(heading, ranking.labels, own, letters, legend)
 
 
 def curve_tables(ranking: Ranking) -> Iterator[Table]:
@@ -97,31 +101,33 @@ def differences_table(comparison: compare.Comparison, ranking: Ranking) -> Table
     return Table(title, lines, [f"{counted} significant at 0.05 after Holm's correction."])
 
 
-def _wide(title: str, labels: Sequence[str], rows: Sequence[Row], notes: list[str]) -> Table:
-    """Marks stand in notes, to which a letter in the cell points."""
-    letters: dict[str, str] = {}
+def _marks(score: Score) -> list[str]:
+    return ["many invalid" if mark.endswith("% invalid") else mark for mark in score.marks]
 
-    def letter(mark: str) -> str:
-        return letters.setdefault(mark, chr(ord("a") + len(letters)))
+
+def _wide(
+    title: str, labels: Sequence[str], rows: Sequence[Row], letters: Mapping[str, str], notes: list[str]
+) -> Table:
+    """Marks stand in notes, to which a letter in the cell points."""
 
     def cell(row: Row, label: str) -> str:
         if not (score := row.scores.get(label)):
             return ""
         value, low, high = (shown(each, row.scale, row.metric) for each in score[:3])
-        marks = ["many invalid" if m.endswith("% invalid") else m for m in score.marks]
         parts = (
             score.rank and f"#{score.rank}",
             "undefined" if score.value is None else value,
             score.low is not None and f"({low}, {high})",
-            marks and f"[{''.join(map(letter, marks))}]",
+            score.marks and f"[{''.join(letters[mark] for mark in _marks(score))}]",
         )
         return " ".join(str(part) for part in parts if part)
 
     lines = [
         {"Model": label} | {_heading(row): cell(row, label) for row in rows} for label in labels
     ]
-    marks = ["; ".join(f"[{each}] {mark}" for mark, each in letters.items()) + "."]
-    return Table(title, lines, marks * bool(letters) + notes)
+    used = {mark for row in rows for score in row.scores.values() for mark in _marks(score)}
+    marks = "; ".join(f"[{letter}] {mark}" for mark, letter in letters.items() if mark in used)
+    return Table(title, lines, [f"{marks}."] * bool(used) + notes)
 
 
 def _heading(row: Row) -> str:

@@ -47,6 +47,7 @@ def summary(run: Path, form: str, as_json: bool) -> None:
     help="Compare this metric, or `all`, in place of each task's first. Repeatable.",
 )
 @click.option("--force", is_flag=True, help="Compare even where the data or the judge differ.")
+@click.option("--tables", "in_full", is_flag=True, help="In text, rank each group's tasks too.")
 @_format_option
 @data_dir_option
 @json_option
@@ -54,6 +55,7 @@ def compare(
     runs: Sequence[str],
     metrics: Sequence[str],
     force: bool,
+    in_full: bool,
     form: str,
     data_dir: Path | None,
     as_json: bool,
@@ -81,8 +83,9 @@ def compare(
         printing.show(FORMATS[form]([tables.long_table(ranking)]))
     else:
         fitting = max(shutil.get_terminal_size((140, 0)).columns // _COLUMN_WIDTH - 1, 1)
+        across, members = _TASKS_ACROSS.get(form, fitting), in_full or form != "text"
         shown = [
-            *tables.ranking_tables(ranking, _TASKS_ACROSS.get(form, fitting)),
+            *tables.ranking_tables(ranking, across, members=members),
             *([tables.differences_table(paired, ranking)] if paired else []),
         ]
         if form == "latex":

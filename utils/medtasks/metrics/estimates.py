@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from medtasks.metrics import pairs
+from medtasks.metrics import pairs, translation_sums
 from medtasks.metrics.resampling import Array, Scorer, bootstrap_stderr, by_unit
 
 _NO_VARIANCE = 1e-12  # of the mean square: what rounding leaves of a constant's variance
@@ -90,13 +90,6 @@ def _pearson(sums: Array) -> Array:
     return np.clip(_divided(count * xy - x * y, np.sqrt(spreads.prod(axis=0))), -1, 1)
 
 
-def _by_sacrebleu(name: str, sums: Array) -> Array:
-    from medtasks.metrics import translation  # slow to import
-
-    score = {"bleu": translation.bleu_of_sums, "chrf": translation.chrf_of_sums}[name]
-    return np.array([score(row) for row in sums.tolist()])
-
-
 def _of_whole_pairs(fractions: Callable[[pairs.Members], pairs.Fractions]) -> Aggregation:
     return Aggregation(partial(pairs.halves, fractions), _ratio_of_pairs, _ratio_stderr, True)
 
@@ -112,8 +105,8 @@ AGGREGATIONS = {
         lambda sums: sums[:, 0],
         lambda _units, _score: 0.0,  # known exactly
     ),
-    "bleu": Aggregation(list, partial(_by_sacrebleu, "bleu")),
-    "chrf": Aggregation(list, partial(_by_sacrebleu, "chrf")),
+    "bleu": Aggregation(list, translation_sums.bleu),
+    "chrf": Aggregation(list, translation_sums.chrf),
     "pearson": Aggregation(_moments, _pearson),
     "paired_mean": Aggregation(
         lambda members: [(value, 1) for _, value in members], _ratio, _ratio_stderr, True

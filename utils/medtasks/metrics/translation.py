@@ -1,6 +1,5 @@
-"""BLEU and chrF by sacrebleu, as counts for each sentence and a score of their sums."""
+"""BLEU and chrF by sacrebleu, as counts for each sentence, which `translation_sums` scores."""
 
-from collections.abc import Iterable
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -9,7 +8,6 @@ from sacrebleu.metrics import BLEU, CHRF
 from medtasks.errors import MedtasksError
 from medtasks.unicode import nfkc
 
-_ORDERS = 4
 _CHRF = CHRF()
 
 
@@ -28,16 +26,6 @@ def score_sentence(translation: str, reference: str, language: str) -> SentenceS
     (chrf_counts,) = _CHRF._extract_corpus_statistics([translation], [[reference]])
     counts = [*bleu.counts, *bleu.totals, bleu.sys_len, bleu.ref_len]
     return SentenceScores(counts, list(chrf_counts), bleu.score)
-
-
-def bleu_of_sums(sums: Iterable[float]) -> float:
-    *ngrams, length, reference_length = map(int, sums)
-    matches, totals = ngrams[:_ORDERS], ngrams[_ORDERS:]
-    return float(BLEU.compute_bleu(matches, totals, length, reference_length, "exp").score)
-
-
-def chrf_of_sums(sums: Iterable[float]) -> float:
-    return float(_CHRF._compute_score_from_stats(list(map(int, sums))).score)
 
 
 def signatures(language: str) -> dict[str, str]:

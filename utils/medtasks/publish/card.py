@@ -98,6 +98,7 @@ def _entries(result: Result) -> Iterator[EvalResult]:
     # Not part of the variant, so that a sound run's score replaces a forced one.
     labels = [mark.label for mark in result.flaws]
     shown = [*variant, *(["unverified data"] if data == "unverified" else []), *labels]
+    changed = sorted({key for record in records for key in record.get("changed", ())})
     for metric in result.metrics:
         if metric not in reported:
             continue
@@ -119,6 +120,7 @@ def _entries(result: Result) -> Iterator[EvalResult]:
                 "data": data,
                 "checksum": None if result.group else records[0]["checksum"],
                 "wording": "/".join(sorted({str(record["wording"]) for record in records})),
+                "changed": ", ".join(changed) or None,
                 "prompts_cut": sum(record.get("prompts_cut", 0) for record in records) or None,
                 **{loss.key: sum(r.get(loss.key, 0) for r in records) or None for loss in LOSSES},
                 "caveat": records[0].get("caveat"),
