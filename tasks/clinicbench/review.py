@@ -48,7 +48,9 @@ class SingleAnswerReview(ClinicReview):
 
     def is_right(self, answer: Answer) -> bool | None:
         """F1 passes over an unreadable reply to an item with nothing to find."""
-        return answer.scores["acc"] == 1
+        if "acc" in self.spec.metrics:
+            return answer.scores["acc"] == 1
+        return bool(self._hooks.answer(answer.item, str(answer.response)) == answer.item["target"])
 
     def chance(self, items: Sequence[Item]) -> Mapping[str, float]:
         if "options" in items[0]:

@@ -4,6 +4,7 @@ import statistics
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
+from medtasks.errors import first_few
 from medtasks.summaries import Cell, Table, TaskResult, titled
 
 from .sets import DATA_SETS, FAMILIES, TEMPLATES, members
@@ -26,24 +27,24 @@ def tables(results: Sequence[TaskResult], setting: str) -> Iterator[Table]:
     by_kind: dict[tuple[int, bool], list[TaskResult]] = defaultdict(list)
     for result in results:
         family = DATA_SETS[result.spec.hooks.dataset_name].family
-        is_twin = "invalid_rate" in result.values
-        by_kind[FAMILIES.index(family), is_twin].append(result)
-    for (position, is_twin), tasks in sorted(by_kind.items()):
+        is_generated = "invalid_rate" in result.values
+        by_kind[FAMILIES.index(family), is_generated].append(result)
+    for (position, is_generated), tasks in sorted(by_kind.items()):
         family = FAMILIES[position]
-        name = f"jmedbench_{family}" + ("_gen" if is_twin else "")
+        name = f"jmedbench_{family}" + ("_gen" if is_generated else "")
         for metric in _METRICS[family]:
             yield _table(titled(f"{name}, {metric}, {setting}", tasks), family, metric, tasks)
 
 
 def _table(title: str, family: str, metric: str, tasks: Sequence[TaskResult]) -> Table:
-    rows, notes = [], [_FLATTERS]
+    rows, notes, in_our_words = [], [_FLATTERS], []
     for data_set in members(family):
         results = [task for task in tasks if task.spec.hooks.dataset_name == data_set.name]
         if not results:
             continue
         alike = [result for result in results if _basis(result) == _basis(results[0])]
         notes += [
-            f"{result.spec.name} is left out: its items or wording differ from the newest run's."
+            f"{result.spec.name} is left out: its items differ from the newest run's."
             for result in results
             if result not in alike
         ]
@@ -58,6 +59,9 @@ def _table(title: str, family: str, metric: str, tasks: Sequence[TaskResult]) ->
             if (cut := result.record.get("prompts_cut"))
         ]
         rows.append(_row(data_set.name, metric, alike))
+        in_our_words += [r.spec.name for r in alike if r.record.get("wording") == "medtasks"]
+    if in_our_words:
+        notes.append(f"With medtasks' sentences, not the authors': {first_few(in_our_words)}.")
     count = len(members(family))
     if count > 1:
         part = "" if len(rows) == count else f" ({len(rows)} of {count} data sets)"
@@ -72,12 +76,7 @@ def _table(title: str, family: str, metric: str, tasks: Sequence[TaskResult]) ->
 def _basis(result: TaskResult) -> object:
     """What must be the same for two templates' scores to be compared."""
     record = result.record
-    return (
-        result.items,
-        record["checksum"],
-        record.get("subset"),
-        record.get("wording") == "medtasks",
-    )
+    return result.items, record["checksum"], record.get("subset")
 
 
 def _row(name: str, metric: str, results: Sequence[TaskResult]) -> dict[str, Cell]:

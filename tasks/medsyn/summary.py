@@ -30,11 +30,11 @@ _ByCase = Mapping[tuple[str, str], float]  # by checksum and id
 
 
 def tables(results: Sequence[TaskResult], setting: str) -> Iterator[Table]:
-    twins: dict[str, dict[str, TaskResult]] = defaultdict(dict)
+    variants: dict[str, dict[str, TaskResult]] = defaultdict(dict)
     for result in results:
         suffix = "_blind" if result.spec.options.get("blind") else ""
-        twins[suffix][result.spec.name.removeprefix("medsyn_").removesuffix(suffix)] = result
-    for suffix, by_name in sorted(twins.items()):
+        variants[suffix][result.spec.name.removeprefix("medsyn_").removesuffix(suffix)] = result
+    for suffix, by_name in sorted(variants.items()):
         collections = sorted({result.spec.hooks.dataset_name for result in by_name.values()})
         yield from _diagnosis(by_name, collections, f"medsyn{suffix}, DDx and FDx, {setting}")
         for collection in collections:
@@ -43,7 +43,7 @@ def tables(results: Sequence[TaskResult], setting: str) -> Iterator[Table]:
         for name, result in sorted(by_name.items()):
             if "sensitivity" in name:
                 yield _sensitivity(result)
-    public = twins[""].get(f"{_MEDTHINKVQA}_fdx")
+    public = variants[""].get(f"{_MEDTHINKVQA}_fdx")
     if public and is_comparable([public]):
         yield _leaderboard(public)
 

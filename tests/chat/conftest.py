@@ -37,9 +37,8 @@ def ask(chat, forty):
 
 
 @pytest.fixture
-def launch(medtasks, chat, forty, tmp_path, monkeypatch):
+def launch(medtasks, chat, forty, tmp_path):
     """Runs them through `medtasks run`, into `out`."""
-    monkeypatch.setattr("lm_eval.utils.setup_logging", lambda: None)  # it outlives the test
 
     def through_the_command(*flags, tasks=TASK, **model_args):
         return medtasks(

@@ -10,9 +10,9 @@ from medtasks import MedtasksError
 from medtasks.chat.outcomes import PassingFaultError
 from medtasks.chat.pace import Pace
 from tests.support.harness import SAMPLE, record, run
-from tests.support.reasoners import cap_of, reasoner
+from tests.support.reasoners import reasoner
 from tests.support.saved_runs import results_of
-from tests.support.services import PASSING, TASK, case, right
+from tests.support.services import PASSING, TASK, right
 
 PATIENCE = 20  # seconds, which only a failing test waits
 
@@ -70,15 +70,6 @@ def test_one_slow_reply_holds_up_no_task(server):
     assert waited == [True]
 
 
-def test_reasoning_that_shows_late_stops_the_queue_there(server, forty):
-    thinking = reasoner(right)
-    server.answer = lambda request: (thinking if case(request) >= 30 else right)(request)
-    results = run(TASK, data=forty, **server.chat())
-    assert results["results"][TASK]["acc,none"] == 1
-    asked = [(case(request), cap_of(request) > 256) for request in server.requests]
-    assert asked == [*((n, False) for n in range(31)), *((n, True) for n in range(30, 40))]
-
-
 def test_the_judge_works_while_the_model_does(server, judge):
     has_graded, waited = Event(), []
 
@@ -103,7 +94,7 @@ def test_an_unwritable_cache_does_not_double_the_judges_calls(server, judge, mon
 def test_the_judge_is_not_paid_for_replies_that_are_asked_again(server, judge):
     server.answer = reasoner(lambda request: "A")
     results = run("asclepius_judged", **server.chat(num_concurrent=4))
-    assert record(results, "asclepius_judged_mc")["thinking"]
+    assert record(results, "asclepius_judged")["thinking"]
     assert len(judge.graded) == 10
 
 

@@ -19,7 +19,6 @@ def launch(medtasks, server, tmp_path, monkeypatch):
     """`medtasks run` on the server as a chat API, unless the flags name another model."""
     (tmp_path / "here").mkdir()
     monkeypatch.chdir(tmp_path / "here")
-    monkeypatch.setattr("lm_eval.utils.setup_logging", lambda: None)  # it outlives the test
     monkeypatch.setattr(  # without the harness's own thousands of tasks
         "medtasks.harness.launch.TaskManager",
         lambda **options: TaskManager(**options | {"include_defaults": False}),

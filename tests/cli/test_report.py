@@ -113,7 +113,7 @@ def test_the_address_holds_the_filters_and_the_item(browser, of_both):
 def test_what_an_item_shows(browser, of_both):
     with opened(browser, of_both) as page:
         assert HOSTILE in page.locator(".text").all_text_contents()
-        assert page.title() == "medtasks: org/first, org/second"
+        assert page.title() == "medtasks: org/first · org/second"
         assert page.locator("#cards script, img[src='x.png']").count() == 0
 
         search(page, "Which part of the body")
@@ -167,29 +167,27 @@ def test_pairs_stay_together_and_nothing_overflows(browser, of_both, width):
 def test_scores_stand_beside_their_references(browser, of_both):
     with opened(browser, of_both) as page:
         assert lines(page, "asclepius_yesno") == [
-            "org/first 0.5000.000 to 1.000",
-            "org/second 0.5000.000 to 1.000",
-            "org/first, blind 0.5000.000 to 1.000",
-            "org/second, blind 0.5000.000 to 1.000",
-            "Chance 0.500",
-            "Majority answer 0.500",
+            "org/first: 0.5000 (0.0000 to 1.0000)",
+            "org/second: 0.5000 (0.0000 to 1.0000)",
+            "org/first, blind: 0.5000 (0.0000 to 1.0000)",
+            "org/second, blind: 0.5000 (0.0000 to 1.0000)",
+            "Chance: 0.5000",
+            "Majority answer: 0.5000",
         ]
-        assert "GPT-4o (2024-05-13) 0.188" in lines(page, "mediconfusion_mc")
+        assert "GPT-4o" not in str(page.locator("svg").all_text_contents())  # on custom data
         assert page.locator("figure h3").all_inner_texts() == [
             "asclepius: accuracy by specialty (custom data)",
             "Set accuracy against confusion (custom data)",
         ]
-        assert (
-            "asclepius by capacity" in page.locator(".tables:not(.controls)").first.text_content()
-        )
-        assert "-0.500" in page.locator("#differences tr").nth(1).inner_text()
+        assert "asclepius by capacity" in page.text_content("#asclepius")
+        assert "-0.5000" in page.locator("#differences tr").nth(1).inner_text()
 
 
 def test_asclepius_baselines_are_the_known_ones(browser, report, tmp_path):
     tasks = "asclepius_severity_blind"
     path, _ = report(saved_run(tmp_path / "run", tasks, "mild", data=shared()))
     with opened(browser, path) as page:
-        assert lines(page, tasks)[1:] == ["Chance 0.500", "Majority answer 0.515"]
+        assert lines(page, tasks)[1:] == ["Chance: 0.5000", "Majority answer: 0.5150"]
         assert len(shown_ids(page)) == 20
         page.click("#more")
         assert len(set(shown_ids(page))) == 40
@@ -209,7 +207,7 @@ def test_no_items_leaves_out_all_benchmark_content(browser, report, two_runs):
     for content in ("sketch", "頭痛", "tablet", "lungs", "<script", "base64", str(two_runs.data)):
         assert content not in text
     with opened(browser, path) as page:
-        assert lines(page, "jmedbench_nrner")[1].startswith("org/second 0.333")
+        assert lines(page, "jmedbench_nrner")[1].startswith("org/second: 33.33")
 
 
 def test_names_stay_text_and_other_images_are_not_shown(browser, report, two_runs, tmp_path):
@@ -230,7 +228,7 @@ def test_a_run_without_samples_has_its_scores(browser, report, two_runs, tmp_pat
     path, errors = report(shutil.copy(results_path(two_runs.first), tmp_path))
     assert "--log_samples" in errors
     with opened(browser, path) as page:
-        assert lines(page, "asclepius_yesno")[0] == "org/first 0.500-0.480 to 1.480"
+        assert lines(page, "asclepius_yesno")[0] == "org/first: 0.5000 (-0.4800 to 1.48)"
         assert page.inner_text("#count") == "0 of 0 items"
 
 

@@ -23,7 +23,6 @@ NO_MODEL = ("--model_args", "pretrained=/no/such/model", "--device", "cpu")
 def launch(medtasks, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
-    monkeypatch.setattr("lm_eval.utils.setup_logging", lambda: None)  # it outlives the test
     return lambda tasks, *flags, data=SAMPLE: medtasks(
         "run", "--tasks", tasks, "--data-dir", data, *flags
     )

@@ -53,6 +53,12 @@ def classification(tmp_path, server):
     return {"data": root, "output": tmp_path / "out", "log_samples": True, **server.chat()}
 
 
+def test_templates_in_our_own_sentences_are_named(classification, medtasks):
+    run("jmedbench_crade_gen_all_templates", **classification)
+    printed = medtasks("summary", classification["output"])[1]
+    assert "not the authors': jmedbench_crade_gen_instructed." in printed
+
+
 def test_the_best_of_four_with_its_winner_mean_and_spread(classification, medtasks):
     run("jmedbench_crade_gen_all_templates,jmedbench_smdis_gen_all_templates", **classification)
     for samples in classification["output"].rglob("samples_*"):

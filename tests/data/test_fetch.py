@@ -122,7 +122,8 @@ def test_medthinkvqa_and_the_cases_that_are_not_public(hosts, fetch, root, medta
     for name, data in images.items():
         hosts.publish("medsyn", "medthinkvqa", name, data)
     result = fetch("medsyn")
-    assert [entry.partition(":")[0] for entry in result["not_public"]] == ["en.jsonl", "zh.jsonl"]
+    named = [entry.partition(":")[0] for entry in result["not_public"]]
+    assert named == ["en.jsonl", "zh.jsonl", "ja.jsonl"]
     expected = {f"MedThinkVQA/{name}": data for name, data in images.items()}
     assert visible(root, "medsyn") == expected | {"MedThinkVQA/test.jsonl": table}
     assert medtasks("data", "check", "medsyn")[0] == 0

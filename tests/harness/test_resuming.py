@@ -118,7 +118,6 @@ def test_a_checkpoint_that_was_trained_in_place_is_another_model(llama, tmp_path
     ],
 )
 def test_medtasks_run_resumes_a_local_model(llava, medtasks, tmp_path, monkeypatch, task, flags):
-    monkeypatch.setattr("lm_eval.utils.setup_logging", lambda: None)  # it outlives the test
     command = (
         *("run", "--tasks", task, "--data-dir", SAMPLE, "--output_path", tmp_path, *flags),
         *("--model", "hf-multimodal", "--model_args", f"pretrained={llava},max_length=4096"),

@@ -104,7 +104,9 @@ def test_a_groups_standard_error_is_the_harnesss():
         assert mean_of_tasks_stderr(stderrs, sizes, weighted=weighted) == pytest.approx(expected)
 
 
-sentences = st.lists(st.sampled_from(["a", "b", "the", "lung", "is", "."]), max_size=7).map(" ".join)
+sentences = st.lists(st.sampled_from(["a", "b", "the", "lung", "is", "."]), max_size=7).map(
+    " ".join
+)
 
 
 @given(st.lists(st.tuples(sentences, sentences), min_size=1, max_size=4))

@@ -1,4 +1,4 @@
-"""The readers on real models' replies. `docs/replies.md` gives these figures."""
+"""The readers on real models' replies. `docs/responses.md` gives these figures."""
 
 from collections import Counter
 

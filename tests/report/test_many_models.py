@@ -96,7 +96,7 @@ def test_figures_and_tables_download(browser, twelve):
         assert name.endswith(".csv")
         assert {row["model"]: round(100 * float(row["value"])) for row in rows} == RIGHT
         _, text = downloaded(page, page.locator("#scores").get_by_text("LaTeX").first)
-        assert r"m2 & \#3 80.00" in text
+        assert text.index("m1 &") < text.index(r"m2 & \#3 80.00") < text.index("m3 &")
         name, text = downloaded(page, page.get_by_text("SVG").first)
         assert (name.endswith(".svg"), "var(" in text) == (True, False)
         assert texts_of(text)[0].startswith(TASK)

@@ -58,7 +58,7 @@ def test_a_sixth_benchmark_is_one_folder_and_its_sample(tmp_path, server):
     scores = json.loads(results.read_text())["results"]["triage"]
     assert (scores["acc,none"], scores["acc_stderr,none"]) == pytest.approx((0.75, 0.25))
     assert server.requests[0].body["messages"][0]["content"] == "You are a triage nurse."
-    assert re.search(r"(?m)^triage +task +- +here$", done.stdout)
+    assert re.search(r"(?m)^triage +500 +- +here *$", done.stdout)
     assert "Dandruff." in (tmp_path / "report.html").read_text(encoding="utf-8")
     assert "value: 0.75" in (tmp_path / "README.md").read_text(encoding="utf-8")
     assert (tmp_path / "export" / "items" / "triage.csv").is_file()

@@ -66,7 +66,7 @@ def test_the_tag_files_the_slice_under_its_own_name(server, tmp_path, rows, medt
 
     printed = medtasks("summary", output)[1]
     assert "the 213-item pharmacology slice, not the suite" in printed
-    assert re.search(r"213 +acc +0.6338 +0.6338 +B +official", printed)
+    assert re.search(r"213 +acc +63.38 +63.38 +B +official", printed)
     assert printed.count("not run") == 16
 
 

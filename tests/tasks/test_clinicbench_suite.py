@@ -104,7 +104,8 @@ def test_a_limit_is_no_sample_and_its_constant_is_over_what_ran(server, tmp_path
 
 def test_the_tag_is_listed_and_scores_predictions(medtasks, tmp_path):
     listed = json.loads(medtasks("list", "--json", "--data-dir", SAMPLE)[1])
-    assert {"name": "clinicbench", "kind": "tag", "needs": [], "data": "sample"} in listed
+    (tag,) = (each for each in listed if each["name"] == "clinicbench")
+    assert (tag["kind"], tag["needs"], tag["data"], tag["items"]) == ("tag", [], "sample", 213)
     path = write_jsonl(tmp_path / "p.jsonl", [{"id": n, "reply": "ANSWER: C"} for n in range(4)])
     options = ("--predictions", path, "--data-dir", SAMPLE, "--json")
     scored = json.loads(medtasks("score", "--task", "clinicbench", *options)[1])

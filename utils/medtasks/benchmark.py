@@ -57,6 +57,7 @@ class Hooks(ABC):
     max_shots: int | None = 0  # None: as many as the user asks for
     unit_size = 1  # how many items belong together, as the two of a pair do
     judging: Judging | None = None
+    has_our_prompt = False  # its YAML holds sentences of ours, as the authors published none
 
     def __init__(self, dataset_name: str) -> None:
         self.dataset_name = dataset_name

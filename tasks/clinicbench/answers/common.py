@@ -23,6 +23,7 @@ class Constant(NamedTuple):
 class ClinicHooks(Hooks):
     max_shots: int | None = None
     questions_name_a_drug = False
+    has_our_prompt = True
 
     def __init__(self, data_set: DataSet) -> None:
         super().__init__(data_set.name)
@@ -41,15 +42,10 @@ class ClinicHooks(Hooks):
     def prompt(self, item: Item, wording: Wording) -> Prompt:
         return Prompt({})
 
-    def own_wording(self) -> dict[str, str]:
-        """For the record of a task whose whole prompt is in its YAML."""
-        return {"wording": "medtasks"}
-
     def scorer_record(self) -> dict[str, str]:
         ours = {"split": self.data_set.split, "file_format": self.data_set.file_format}
         return {
             "demonstrations": "another split" if self.data_set.examples else "other test items",
-            **self.own_wording(),
             **{key: choice for key, choice in ours.items() if choice},
         }
 

@@ -59,14 +59,12 @@ class OpenCompassJudge(Judging):
 
 
 class Pharmacology(Letter):
+    has_our_prompt = False
     questions_name_a_drug = True
     judging = OpenCompassJudge("acc_judged")
 
     def prompt(self, item: Item, wording: Wording) -> Prompt:
         return Prompt({"query": fill(wording["opencompass.query"], **_slots(item))})
-
-    def own_wording(self) -> dict[str, str]:
-        return {}
 
     def demonstrations(
         self, items: Sequence[Item], pool: Sequence[Item], shots: int, seed: int | None

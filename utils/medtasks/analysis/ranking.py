@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from medtasks import rotation
 from medtasks.analysis.comparability import Mismatches, chosen_metrics
 from medtasks.analysis.compare import Comparison
 from medtasks.analysis.measures import Measure, has_samples, score_interval
@@ -78,11 +79,11 @@ def rank_models(
         for (setting, results), own in zip(lined_up, wanted, strict=True)
         for metric in own
     ]
-    rows.sort(key=lambda row: (not row.is_headline, _benchmark(row)))
+    rows.sort(key=lambda row: (not row.is_headline, _benchmark(row), _is_control(row)))
     curves = _curves(models)
     labels = [model.label for model in models]
     if not curves and len(models) > 2:
-        labels.sort(key=lambda label: _mean_place(label, rows))
+        labels = best_first(labels, [row for row in rows if row.is_headline])
     return Ranking(labels, rows, curves, {m.label: m.cost for m in models}, mismatches.warnings())
 
 
@@ -93,6 +94,10 @@ def _headlines(model: ModelRuns) -> Iterator[Result]:
 
 def _benchmark(row: Row) -> str:
     return next(iter(row.results.values())).parts[0].spec.benchmark
+
+
+def _is_control(row: Row) -> bool:
+    return row.task.endswith(("_blind", rotation.SUFFIX))
 
 
 def _lined_up(
@@ -221,8 +226,13 @@ def _curves(models: Sequence[ModelRuns]) -> list[dict[str, int]]:
     return [steps for steps in by_series.values() if len(set(steps.values())) == len(steps) > 1]
 
 
-def _mean_place(label: str, rows: Sequence[Row]) -> float:
-    """Only to order the lines. It is no score, and is not shown."""
-    orders = [row.ranked for row in rows if row.is_headline]
-    places = [order.index(label) / (len(order) - 1) for order in orders if label in order]
-    return sum(places) / len(places) if places else 2
+def best_first(labels: Sequence[str], rows: Sequence[Row]) -> list[str]:
+    """By the share of its rivals that outscore a model. It only orders the lines."""
+    orders = [row.ranked for row in rows]
+
+    def share_ahead(label: str) -> float:
+        own = [order for order in orders if label in order]
+        rivals = sum(len(order) - 1 for order in own)
+        return sum(order.index(label) for order in own) / rivals if rivals else 2
+
+    return sorted(labels, key=share_ahead)

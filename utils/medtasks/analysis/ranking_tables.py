@@ -106,7 +106,11 @@ def _marks(score: Score) -> list[str]:
 
 
 def _wide(
-    title: str, labels: Sequence[str], rows: Sequence[Row], letters: Mapping[str, str], notes: list[str]
+    title: str,
+    labels: Sequence[str],
+    rows: Sequence[Row],
+    letters: Mapping[str, str],
+    notes: list[str],
 ) -> Table:
     """Marks stand in notes, to which a letter in the cell points."""
 

@@ -44,7 +44,8 @@ class Inventory:
         # Every name opens with its benchmark's, so one name of each finds all the folders.
         for name in {name.partition("_")[0]: name for name in self.names}.values():
             folder = catalogue.leaves(name)[0].folder
-            self.featured |= optional_hook(folder, "review", "FEATURED", {})
+            namesake = {folder.name: ""} if folder.name in self._kinds else {}
+            self.featured |= optional_hook(folder, "review", "FEATURED", namesake)
         if not self.featured.keys() <= self._kinds.keys():
             unknown = ", ".join(sorted(self.featured.keys() - self._kinds.keys()))
             raise MedtasksError(f"FEATURED in a review.py names no task: {unknown}. Remove it.")

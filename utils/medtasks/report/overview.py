@@ -1,11 +1,10 @@
 """What the page opens on: the verdict, models by tasks, checkpoints and paired differences."""
 
-import statistics
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 
 from medtasks.analysis.compare import Comparison, compare_models
-from medtasks.analysis.ranking import rank_models
+from medtasks.analysis.ranking import best_first, rank_models
 from medtasks.analysis.ranking_tables import (
     cost_tables,
     differences_table,
@@ -35,7 +34,7 @@ class Overview:
         self.tops = outline(ranking.rows)
         self.labels = list(ranking.labels)
         if len(models) > 2 and not ranking.curves:
-            self.labels.sort(key=self._mean_place)
+            self.labels = best_first(self.labels, [top.row for top in self.tops])
         self.ranking = replace(ranking, labels=self.labels)
         self.has_models_down = len(models) > MOST_SIDE_BY_SIDE
         self.costs = list(cost_tables(self.ranking))
@@ -102,11 +101,6 @@ class Overview:
                 title = f"{top.row.name} by step" + (flaws and f" ({flaws})")
                 figure = Figure(title, ["The band is the 95% interval."])
                 yield draw_curves(figure, curves, others, top.unit, top.row.scale)
-
-    def _mean_place(self, label: str) -> float:
-        """Among the unfolded tasks, so that the lines are in the order of what they show."""
-        orders = [top.row.ranked for top in self.tops if label in top.row.ranked]
-        return statistics.fmean([own.index(label) / len(own) for own in orders] or [1])
 
 
 def _paired(first: ModelRuns, second: ModelRuns) -> Comparison | None:

@@ -29,7 +29,7 @@ class Groups:
         self._empty = [
             group
             for group in loaded.values()
-            if not len(group) and str(getattr(group._config, "task", "")) in self._pack
+            if not len(group) and any(str(name) in self._pack for name in _entries(group))
         ]
         self._users = [group for group in self._groups if not self._is_packs(group)]
 
@@ -106,7 +106,7 @@ def _objections_to_means(group: Any) -> Iterator[tuple[str, str]]:
 
 def _objections_to_members(group: Any) -> Iterator[tuple[str, str]]:
     """Of two tasks with one name the harness runs the last, and reports it as both."""
-    entries = (group._config.task if group._config else None) or ()
+    entries = _entries(group)
     named = Counter(each if isinstance(each, str) else str(each.get("task")) for each in entries)
     ways: dict[str, object] = {}
     for task in _pack_tasks(group):
@@ -121,6 +121,10 @@ def _objections_to_members(group: Any) -> Iterator[tuple[str, str]]:
         if isinstance(entry, dict) and entry.get("group") in group:  # not one defined in place
             for key in filter(entry.__contains__, _OF_THE_GROUP_ITSELF):
                 yield key, f"The harness ignores it on {entry['group']}. Give that another name"
+
+
+def _entries(group: Any) -> list[Any]:
+    return list((group._config.task if group._config else None) or ())
 
 
 def _spec_of(group: Any) -> GroupSpec:

@@ -107,8 +107,8 @@ class PackTask(ConfigurableTask):  # type: ignore[misc]
         return self._draw(shots, self._demonstration_seed)
 
     def record_wording(self) -> None:
-        is_users = self.spec.has_changed_prompt
-        self.data.record["wording"] = "custom" if is_users else self.wording.origin
+        origin = "medtasks" if self.spec.hooks.has_our_prompt else self.wording.origin
+        self.data.record["wording"] = "custom" if self.spec.has_changed_prompt else origin
 
     def set_fewshot_seed(self, seed: int | None = None) -> None:
         super().set_fewshot_seed(seed)

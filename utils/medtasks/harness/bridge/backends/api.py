@@ -8,6 +8,7 @@ from typing import Any
 from lm_eval.api.instance import Instance
 
 from medtasks.chat.outcomes import has_failed
+from medtasks.chat.pace import STARTING_CONCURRENCY
 from medtasks.completion import Completion, Details
 from medtasks.data.images import ImageFile
 from medtasks.errors import MedtasksError, ServiceError
@@ -55,12 +56,18 @@ class ApiBackend(Backend):
         with explaining_failures(self.lm.base_url), self._paced():
             return super().loglikelihood(requests, images)
 
-    def _paced(self) -> AbstractContextManager[None]:
+    @property
+    def at_once(self) -> int:
+        return max(super().at_once, STARTING_CONCURRENCY * self._sets_its_pace)
+
+    @property
+    def _sets_its_pace(self) -> bool:
         """A user's subclass may have changed only the way that sends one request at a time."""
         is_stock = type(self.lm).__module__ == "lm_eval.models.openai_completions"
-        return (
-            paced(self.lm) if is_stock and self.settings.leaves_concurrency_open else nullcontext()
-        )
+        return is_stock and self.settings.leaves_concurrency_open
+
+    def _paced(self) -> AbstractContextManager[None]:
+        return paced(self.lm) if self._sets_its_pace else nullcontext()
 
     def for_draw(self, settings: dict[str, Any], draw: int) -> dict[str, Any]:
         """The harness sends one seed with every request, so a server would repeat its reply.
