@@ -52,7 +52,7 @@ def run_module(arguments: Sequence[object], data: Path, source: Path | None = No
     done = subprocess.run(
         [sys.executable, "-c", _MEASURE, *command],
         env=os.environ
-        | {"MEDTASKS_DATA": str(data)}
+        | {"MEDTASKS_DATA": str(data), "PYTHONDONTWRITEBYTECODE": ""}  # compiled, as when installed
         | ({"PYTHONPATH": str(source)} if source else {}),
         capture_output=True,
         text=True,

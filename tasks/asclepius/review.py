@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from medtasks.data.source import Item
+from medtasks.metrics.overlap import bulk_rouge_l
 from medtasks.metrics.resampling import Interval
 from medtasks.plots import DotPlot
 from medtasks.replies.free_text import comparable
@@ -13,7 +14,7 @@ from medtasks.summaries import TaskResult, titled
 from medtasks.task_spec import TaskSpec
 
 from .options import split_options
-from .scoring import polar_key, read_answer
+from .scoring import polar_key, read_answer, score_report
 from .summary import UNCLASSIFIED, label
 
 FEATURED = {
@@ -59,7 +60,7 @@ class AsclepiusReview(Review):
             return {}
         if items[0]["kind"] == "report":
             reply = commonest(item["target"].strip() for item in items)
-            return self.aggregated([self.spec.hooks.score(item, reply) for item in items])
+            return self.aggregated([score_report(item, reply, bulk_rouge_l) for item in items])
         answers = Counter(polar_key(item) or comparable(item["target"]) for item in items)
         del answers[""]  # no reply is right where there is no gold answer
         return {"acc": max(answers.values(), default=0) / len(items)}

@@ -1,6 +1,7 @@
 """One Asclepius reply's scores."""
 
 import re
+from collections.abc import Callable
 from string import ascii_uppercase
 
 from medtasks.data.source import Item
@@ -57,9 +58,11 @@ def polar_key(item: Item) -> str | None:
     return polar[1].lower() if polar and (item["kind"] == "yesno" or polar[0] == key) else None
 
 
-def score_report(item: Item, reply: str) -> dict[str, float]:
+def score_report(
+    item: Item, reply: str, rouge: Callable[[str, str], tuple[float, float]] = rouge_l
+) -> dict[str, float]:
     refused = is_refusal(reply)
-    f_measure, recall = rouge_l("" if refused else answer_of(reply), item["target"])
+    f_measure, recall = rouge("" if refused else answer_of(reply), item["target"])
     return {
         "rougeL": f_measure,
         "rougeL_recall": recall,

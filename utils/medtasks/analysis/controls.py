@@ -111,7 +111,7 @@ def _baselines(subject: Result) -> Iterator[_Finding]:
 
     measure = Measure.of(subject, subject.metrics[0])
     known = measure.baselines()
-    if not known or (score := measure.interval()).value is None:
+    if not known or (score := measure.interval).value is None:
         return
     units, stderr = len(measure.sums), bootstrap_stderr(measure.sums, measure.score)
     for name, baseline in known.items():

@@ -39,9 +39,13 @@ class Measure:
 
     @classmethod
     def of(cls, result: Result, metric: str, weighting: Weighting | None = None) -> "Measure":
-        tasks = result.having(metric)
-        answers = [task.answers for task in tasks]
-        return cls(tasks, answers, metric, weighting or result.weightings[metric])
+        """The same one each time, so that its sums and its interval are worked out once."""
+        tasks, weighting = result.having(metric), weighting or result.weightings[metric]
+        key = (*tasks, metric, weighting)
+        if key not in tasks[0].derived:
+            tasks[0].derived[key] = cls(tasks, [task.answers for task in tasks], metric, weighting)
+        measure: Measure = tasks[0].derived[key]
+        return measure
 
     @cached_property
     def ids(self) -> tuple[frozenset[str], ...]:
@@ -87,6 +91,7 @@ class Measure:
     def value(self) -> float | None:
         return finite(self.score(self.sums.sum(axis=0, keepdims=True))[0])
 
+    @cached_property
     def interval(self) -> Interval:
         return resampling.interval(self.sums, self.score)
 
@@ -120,14 +125,17 @@ class Measure:
     @cached_property
     def _units(self) -> Mapping[tuple[int, str], str]:
         """By the task's number and the item's id. Two benchmarks share no unit."""
-        ties = {
-            (number, answer.item["id"]): [
-                f"{task.spec.benchmark} {tie}" for tie in task.review.ties(answer.item)
-            ]
-            for number, (task, own) in enumerate(zip(self.tasks, self.answers, strict=True))
-            for answer in own
-        }
-        return dict(zip(ties, resampling.linked(ties.values()), strict=True))
+        is_whole = self.items == sum(len(task.answers) for task in self.tasks)
+        known, key = self.tasks[0].derived if is_whole else {}, ("units", *self.tasks)
+        if key not in known:
+            ties = {
+                (number, answer.item["id"]): task.ties[answer.item["id"]]
+                for number, (task, own) in enumerate(zip(self.tasks, self.answers, strict=True))
+                for answer in own
+            }
+            known[key] = dict(zip(ties, resampling.linked(ties.values()), strict=True))
+        units: Mapping[tuple[int, str], str] = known[key]
+        return units
 
     def _aggregation(self, task: TaskRun) -> Aggregation:
         return AGGREGATIONS[task.spec.metrics[self.metric].aggregation]
@@ -140,7 +148,7 @@ def has_samples(result: Result) -> bool:
 def score_interval(result: Result, metric: str) -> Interval:
     """Without logged samples, 1.96 of the reported standard errors to each side."""
     if has_samples(result):
-        return Measure.of(result, metric).interval()
+        return Measure.of(result, metric).interval
     value, stderr, _ = reported_scores(result.run, result.name).get(metric, (None, None, ""))
     if value is None or stderr is None:
         return Interval(value)

@@ -1,5 +1,7 @@
 """The commands. Each imports its work when it runs, so that `path` and `--help` are instant."""
 
+import atexit
+import gc
 import io
 import logging
 import sys
@@ -20,6 +22,7 @@ from medtasks.cli.table_commands import compare, summary
 from medtasks.log import forget_warnings, grouping_warnings, logger
 
 _ERROR_STATUS = 2
+_HOLD_NO_MODEL = {"list", "score", "summary", "compare", "report", "card", "export"}
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -45,6 +48,8 @@ def path(sample: bool, as_json: bool) -> None:
 def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # Japanese on a legacy console
+    if arguments is None and _HOLD_NO_MODEL.intersection(sys.argv[1:2]):
+        _collect_seldom()
     handler = logging.StreamHandler(sys.stderr)
     handler.setFormatter(logging.Formatter("warning: %(message)s"))
     logger.addHandler(handler)
@@ -67,6 +72,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
         logger.removeHandler(handler)
         logger.propagate = True
     return 0
+
+
+def _collect_seldom() -> None:
+    """Saved runs are millions of objects that stay, and searching them for garbage is slow."""
+    gc.set_threshold(100_000, 50)
+    atexit.register(gc.freeze)
 
 
 def _fail(message: str) -> int:

@@ -42,7 +42,7 @@ def rouge_l(reply: str, key: str) -> tuple[float, float]:
 
 
 def bulk_rouge_l(reply: str, key: str) -> tuple[float, float]:
-    """The same values, for a search that scores many replies against every key."""
+    """The same values, for a baseline: one reply against every key, with no wait for NLTK."""
     return _without_a_table(*_rouge_words(reply, key))
 
 

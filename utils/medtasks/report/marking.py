@@ -2,6 +2,10 @@
 
 import re
 import unicodedata
+from bisect import bisect
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import accumulate
 from typing import NamedTuple
 
 from medtasks.reviews import Entities, Mark
@@ -18,13 +22,15 @@ class Marked(NamedTuple):
 
 def marked_entities(entities: Entities) -> Marked:
     text = entities.text
-    letters = [(char, each.span()) for each in _LETTER.finditer(text) for char in _bare(each[0])]
-    bare = "".join(char for char, _ in letters)
+    letters = _LETTER.findall(text) if entities.marks else []
+    bare_letters = list(map(_bare, letters))
+    bare, bare_ends = "".join(bare_letters), list(accumulate(map(len, bare_letters)))
+    edges = list(accumulate(map(len, letters), initial=0))
     spans: list[tuple[int, int, Mark]] = []
     spellings: dict[str, str] = {}
     for name, mark in sorted(entities.marks, key=lambda entry: -len(_bare(entry[0]))):
-        for found in re.finditer(re.escape(_bare(name)), bare) if _bare(name) else ():
-            start, end = letters[found.start()][1][0], letters[found.end() - 1][1][1]
+        for first, last in _occurrences(_bare(name), bare):
+            start, end = edges[bisect(bare_ends, first)], edges[bisect(bare_ends, last) + 1]
             if _INSIDE_A_WORD.match(text, start) or _INSIDE_A_WORD.match(text, end):
                 continue
             spellings.setdefault(name, text[start:end])
@@ -37,5 +43,14 @@ def marked_entities(entities: Entities) -> Marked:
     return Marked(sorted(spans), names)
 
 
+def _occurrences(name: str, text: str) -> Iterator[tuple[int, int]]:
+    """The first and last letter of each. A pattern for every name would take long to compile."""
+    end = 0
+    while name and (start := text.find(name, end)) >= 0:
+        end = start + len(name)
+        yield start, end - 1
+
+
+@lru_cache(maxsize=2**14)
 def _bare(text: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).casefold()))

@@ -13,7 +13,7 @@ from medtasks.log import logger
 from medtasks.runs.task_run import TaskRun
 
 _QUALITY = 60
-_THREADS = 4  # each holds one whole image
+_THREADS = 2  # each holds one whole image
 _AT_A_TIME = 64
 
 
@@ -35,7 +35,7 @@ class Thumbnails:
             self._wanted.setdefault(checksum, (self._folders[key], image_id))
 
     def encoded(self) -> Iterator[tuple[str, str]]:
-        """The checksum of the file that the model saw, and its copy as WebP in base 64."""
+        """The checksum of the file that the model saw, and its copy as JPEG in base 64."""
         checksums, lacking = list(self._wanted), 0
         with ThreadPoolExecutor(_THREADS) as pool:
             for start in range(0, len(checksums), _AT_A_TIME):
@@ -60,6 +60,6 @@ class Thumbnails:
             ):
                 image, output = file.decode(), io.BytesIO()
                 image.thumbnail((self.size, self.size))
-                image.save(output, "WEBP", quality=_QUALITY, method=1)
+                image.save(output, "JPEG", quality=_QUALITY, optimize=True, comment=b"")
                 return base64.b64encode(output.getvalue()).decode()
         return None

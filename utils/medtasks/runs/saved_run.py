@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field, ValidationError
 from medtasks.benchmark import Response
 from medtasks.completion import Completion, Details
 from medtasks.data.rows import Row, read_rows
-from medtasks.data.text import parse_json, read_text
+from medtasks.data.text import check_table_size, parse_json, read_text
 from medtasks.endings import counted_in
 from medtasks.errors import BadDataError, MedtasksError, first_few
 from medtasks.harness.arguments import parsed_model_arguments
@@ -162,7 +162,8 @@ class SavedRun:
         path = self.samples_path(spec)
         if not path.is_file():
             raise MedtasksError(f"{path} is missing. {_SAVE_SAMPLES}")
-        samples = read_rows(path, Sample)
+        check_table_size(path)
+        samples = _as_written(path) or read_rows(path, Sample)
         expected = self.file.counts[spec.name].effective
         if len(samples) != expected:
             raise BadDataError(
@@ -172,6 +173,15 @@ class SavedRun:
                 ]
             )
         return samples
+
+
+def _as_written(path: Path) -> list[Sample]:
+    """In a third of the time of `read_rows`. Nothing for a file that needs its care, or errors."""
+    with suppress(OSError, ValidationError), path.open("rb") as lines:
+        samples = list(map(Sample.model_validate_json, lines))
+        if len({sample.doc_id for sample in samples}) == len(samples):
+            return samples
+    return []
 
 
 def results_files(run: Path) -> list[list[Path]]:

@@ -1,7 +1,7 @@
 """One task of a run, with its replies and their scores: what every command after a run reads."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -103,6 +103,17 @@ class TaskRun:
         if self.given is None:
             self._warn_of_changes(answers)
         return answers
+
+    @cached_property
+    def derived(self) -> dict[Hashable, Any]:
+        """For the layers above, to keep what they work out from it for as long as it lives."""
+        return {}
+
+    @cached_property
+    def ties(self) -> Mapping[str, list[str]]:
+        """By id, what links an item to others, in this task or another of its benchmark."""
+        benchmark, docs = self.spec.benchmark, (sample.doc for sample in self.samples)
+        return {doc["id"]: [f"{benchmark} {tie}" for tie in self.review.ties(doc)] for doc in docs}
 
     @cached_property
     def units(self) -> list[str]:

@@ -56,7 +56,7 @@ function picture(checksum) {
   if (!stored) return element("span", "note", "(image not included)");
   const image = element("img");
   image.alt = "An image of this item";
-  image.src = `data:image/webp;base64,${stored.value}`;
+  image.src = `data:image/jpeg;base64,${stored.value}`;
   const enlarge = () => {
     byId("enlarged").querySelector("img").src = image.src;
     byId("enlarged").showModal();
