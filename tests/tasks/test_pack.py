@@ -1,5 +1,6 @@
 """What holds for every task of the pack."""
 
+import ast
 import json
 import re
 import shutil
@@ -125,3 +126,16 @@ def test_the_wheel_holds_the_tasks_and_the_sample(tmp_path):
     listed = json.loads(medtasks("list", "--json", "--data-dir", sample))
     assert sum(entry["kind"] != "tag" for entry in listed) == len(YAML_FILES)
     assert {entry["data"] for entry in listed} == {"sample"}
+
+
+def test_benchmarks_import_only_the_documented_modules():
+    page = (tasks_path().parent / "docs" / "development.md").read_text(encoding="utf-8")
+    table = page.partition("## What a benchmark may import")[2].partition("A test holds")[0]
+    imported = {
+        module
+        for path in tasks_path().glob("*/**/*.py")
+        for node in ast.walk(ast.parse(path.read_bytes()))
+        if isinstance(node, ast.ImportFrom) and (node.module or "").startswith("medtasks")
+        for module in ([node.module[9:]] if "." in node.module else [n.name for n in node.names])
+    }
+    assert imported == set(re.findall(r"(?<=[|,] )`([\w.]+)`", table))

@@ -1,4 +1,4 @@
-"""What a benchmark's optional `choices.py` tells the rotated twins and the contamination tests.
+"""What a benchmark's optional `choices.py` tells the rotated variants and the contamination tests.
 
 The module gives `choosing_for(hooks)`: a `Choosing`, or None for a task that has no options.
 """

@@ -1,4 +1,4 @@
-"""The `_rotated` twins: asking each item with its options in every rotation."""
+"""The `_rotated` variants: asking each item with its options in every rotation."""
 
 import statistics
 from collections.abc import Callable, Sequence

@@ -87,7 +87,7 @@ def shown(cell: Cell, scale: int = 1, metric: str = "") -> str:
 
 
 def as_published(results: Sequence[TaskResult]) -> list[TaskResult]:
-    """Without the rotated twins, which no paper's table has."""
+    """Without the rotated variants, which no paper's table has."""
     return [result for result in results if not result.spec.is_rotated]
 
 

@@ -69,7 +69,7 @@ class Subject:
 
 
 def subjects(names: Sequence[str], data_dir: Path | None) -> list[Subject]:
-    """One for each data set, as twins and templates hold the same items."""
+    """One for each data set, as variants and templates hold the same items."""
     catalogue = Catalogue()
     by_data_set: dict[object, TaskSpec] = {}
     for spec in (leaf for name in names for leaf in catalogue.leaves(name)):

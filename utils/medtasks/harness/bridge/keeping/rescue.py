@@ -33,7 +33,7 @@ def save_unscored(
         except OSError as error:
             failure = f"The model's replies could not be saved in {folder} ({error.strerror})."
         else:
-            return f"The model's replies are saved: finish with `medtasks score {path}`."
+            return f"The model's replies are saved: finish with `medtasks score {path}`, and add -o FOLDER to save the scores."
     return str(failure)
 
 
