@@ -198,7 +198,7 @@ class TaskData:
         self.keep(self._random_subset(whole))
 
     def _random_subset(self, items: list[Item]) -> list[Item]:
-        """Whole units, ranked by a hash of their id: the same on every machine, and for variants."""
+        """Whole units, ranked by a hash of their id: the same on every machine and variant."""
         if self._settings.subset is None:
             return items
         hooks = self._spec.hooks

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from medtasks.data.dicom.files import SUFFIXES
-from medtasks.data.images import ImageFile, ImagePaths, has_image_suffix
+from medtasks.data.images import ImagePaths, Location, has_image_suffix
 from medtasks.data.source import Item
 from medtasks.errors import BadDataError
 
@@ -158,8 +158,8 @@ class CaseImages(ImagePaths):
         except ValueError:  # the id of a case that has since been removed
             return []
 
-    def inspect(self, image_id: str) -> ImageFile:
+    def locate(self, image_id: str) -> Location:
         picture = self._picture(image_id)
         if picture and picture.path:
-            return ImageFile.inspect(image_id, picture.path, picture.frame, picture.alias)
-        return super().inspect(image_id)
+            return Location(picture.path, picture.frame, picture.alias)
+        return super().locate(image_id)

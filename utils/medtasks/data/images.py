@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
+from typing import NamedTuple
 
 from PIL import Image, UnidentifiedImageError
 
@@ -27,6 +28,14 @@ from medtasks.errors import BadDataError
 _SUFFIXES = {".bmp", ".gif", ".jfif", ".jpe", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"}
 _JPEG_SCAN, _JPEG_END = b"\xff\xda", b"\xff\xd9"
 _PNG_METADATA = (b"eXIf", b"Raw profile type exif", b"XML:com.adobe.xmp")
+
+
+class Location(NamedTuple):
+    """Of an image that has not been read yet. `ImageFile` explains the fields."""
+
+    path: Path
+    frame: Frame | None = None
+    alias: str = ""
 
 
 @dataclass(frozen=True)
@@ -80,10 +89,13 @@ class Images(ABC):
     def __contains__(self, image_id: str) -> bool:
         return bool(self.candidates(image_id))
 
-    def inspect(self, image_id: str) -> ImageFile:
+    def locate(self, image_id: str) -> Location:
         paths = self.candidates(image_id)
         images = [path for path in paths if path.suffix.lower() in _SUFFIXES]
-        return ImageFile.inspect(image_id, only_candidate(images or paths))
+        return Location(only_candidate(images or paths))
+
+    def inspect(self, image_id: str) -> ImageFile:
+        return ImageFile.inspect(image_id, *self.locate(image_id))
 
     def inspect_all(self, image_ids: Iterable[str]) -> dict[str, ImageFile]:
         images, problems = {}, []

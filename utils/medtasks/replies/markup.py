@@ -1,6 +1,7 @@
 """Reducing Markdown's emphasis, LaTeX, tags and full-width forms to plain text."""
 
 import re
+from functools import lru_cache
 
 from medtasks.replies.answer import answer_of
 from medtasks.unicode import nfkc
@@ -40,6 +41,7 @@ def undecorated(text: str) -> str:
     return _DECORATION.sub("", text).strip()
 
 
+@lru_cache(maxsize=64)  # an item's question and options, for its next reply
 def plain_text(text: str) -> str:
     return undecorated(normal_form(text))
 

@@ -9,7 +9,6 @@ from typing import Any
 from medtasks.data.source import Item
 from medtasks.report.marking import marked_entities
 from medtasks.report.series import Series
-from medtasks.report.thumbnails import Thumbnails
 from medtasks.runs.item_views import ItemView, item_views
 from medtasks.runs.task_run import TaskRun
 
@@ -31,7 +30,7 @@ class BrowserData:
     """Texts and prompts stand once, in a list of their own, and elsewhere by their number."""
 
     def __init__(self, series: Sequence[Series], image_size: int, *, credentialed: bool) -> None:
-        self.thumbnails = Thumbnails(image_size)
+        self.image_size = image_size
         self.left_out: dict[str, None] = {}  # tasks whose text is credentialed
         self.runs = {name: n for n, name in enumerate(dict.fromkeys(s.name for s in series))}
         self._texts: dict[str, int] = {}
@@ -62,13 +61,17 @@ class BrowserData:
     def _task(self, runs: Sequence[tuple[int, TaskRun]]) -> dict[str, Any]:
         spec, review = runs[0][1].spec, runs[0][1].review
         metric = next(iter(spec.metrics))
-        by_id: dict[str, list[_Entry]] = defaultdict(list)
-        cards: dict[str, list[dict[str, Any]]] = defaultdict(list)  # an item, or a pair
+        # Item by item, so that the readers' caches still hold its question for the next run.
+        by_id: dict[str, list[tuple[int, ItemView]]] = defaultdict(list)
         for run, task in runs:
             for view in item_views(task, (metric, "invalid_rate", "refusal_rate")):
+                by_id[view.answer.item["id"]].append((run, view))
+        cards: dict[str, list[dict[str, Any]]] = defaultdict(list)  # an item, or a pair
+        for views in by_id.values():
+            entries: list[_Entry] = []
+            for run, view in views:
                 # Runs on other data may give one id to different items.
                 content = view.answer.item | {"verdict": None}
-                entries = by_id[view.answer.item["id"]]
                 entry = next((each for each in entries if each.content == content), None)
                 if entry is None:
                     entries.append(entry := _Entry(content, self._item(view)))
@@ -105,7 +108,6 @@ class BrowserData:
         entry.prompts.append((logged, number))
         if "images" not in entry.document and (checksums := view.image_checksums):
             entry.document["images"] = list(checksums.values())
-            self.thumbnails.want(view.task, checksums)
         return number
 
     def _response(self, entry: _Entry, view: ItemView, metric: str) -> list[Any]:

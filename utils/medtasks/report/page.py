@@ -17,7 +17,8 @@ from medtasks.report.browser_data import BrowserData
 from medtasks.report.chapters import chapters
 from medtasks.report.overview import Overview
 from medtasks.report.series import series_of
-from medtasks.report.thumbnails import Thumbnails
+from medtasks.report.thumbnails import appending_images
+from medtasks.runs.model_runs import ModelRuns
 from medtasks.runs.models import open_models
 from medtasks.runs.saving import save
 from medtasks.summaries import shown
@@ -42,6 +43,17 @@ def write_report(paths: Sequence[str | Path], output: Path, options: Options) ->
             f"{len(unlogged):,} task(s) have no logged samples, so the page has only their scores. "
             "Run lm_eval with --log_samples, or use `medtasks run`."
         )
+    shown_tasks = [
+        task
+        for task in tasks
+        if options.items and task.has_samples and (options.credentialed or not task.is_credentialed)
+    ]
+    with appending_images(shown_tasks, options.image_size, output):
+        save(output, _page(models, options).encode(errors="backslashreplace"))
+
+
+def _page(models: Sequence[ModelRuns], options: Options) -> str:
+    tasks = [task for model in models for task in model.tasks]
     series = series_of(models)
     overview = Overview(models, series)
     series.sort(key=lambda each: overview.labels.index(each.label))
@@ -51,7 +63,7 @@ def write_report(paths: Sequence[str | Path], output: Path, options: Options) ->
     sources = (files(_PACKAGE) / "templates" / name for name in _SCRIPTS)
     script = "\n".join(['"use strict";', *(each.read_text(encoding="utf-8") for each in sources)])
     page = _environment().get_template("page.html")
-    html = page.render(
+    return page.render(
         version=__version__,
         sample_mark=any(task.record["data"] == "sample" for task in tasks) and SAMPLE_MARK,
         overview=overview,
@@ -62,9 +74,6 @@ def write_report(paths: Sequence[str | Path], output: Path, options: Options) ->
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
-    save(output, html.encode(errors="backslashreplace"))
-    if browser:
-        _append_images(output, browser.thumbnails)
 
 
 def _environment() -> Environment:
@@ -77,11 +86,3 @@ def _environment() -> Environment:
     )
     environment.globals |= {"downloads": downloads, "shown": shown}
     return environment
-
-
-def _append_images(output: Path, thumbnails: Thumbnails) -> None:
-    """A few at a time, so that memory stays flat. The page is whole without them."""
-    with output.open("a", encoding="ascii") as page:
-        for checksum, image in thumbnails.encoded():
-            # Chromium reads attributes faster than it does an element's text.
-            page.write(f'<data hidden id="image-{checksum}" value="{image}"></data>\n')

@@ -33,7 +33,10 @@ def save_unscored(
         except OSError as error:
             failure = f"The model's replies could not be saved in {folder} ({error.strerror})."
         else:
-            return f"The model's replies are saved: finish with `medtasks score {path}`, and add -o FOLDER to save the scores."
+            return (
+                f"The model's replies are saved: finish with `medtasks score {path}`, and add "
+                "-o FOLDER to save the scores."
+            )
     return str(failure)
 
 
