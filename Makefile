@@ -10,7 +10,8 @@ demo: .venv/.ready $(DEMO_MODEL)/.ready
 		--model hf-multimodal --model_args pretrained=$(DEMO_MODEL),dtype=float32 \
 		--apply_chat_template --device cpu --batch_size 2 --gen_kwargs max_gen_toks=48 \
 		--output_path results/demo
-	@$(BIN)/medtasks report results/demo --data-dir sample -o results/demo.html
+	@$(BIN)/medtasks report results/demo --data-dir sample -o results/demo.html >/dev/null
+	@echo "Open results/demo.html in a browser."
 
 test: lint
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
