@@ -34,6 +34,8 @@ class AsclepiusReview(Review):
         super().__init__(spec)
         self.title, self.unit_name = "Asclepius", "image set"
         self.size = _SIZES.get(spec.hooks.dataset_name, self.size)
+        if spec.hooks.dataset_name == "report":
+            self.published_note = "This is the best model of the paper's table of reports."
 
     def facets(self, item: Item) -> Mapping[str, Sequence[str]]:
         return {field: [label(item[field])] for field in ("specialty", "capacity")}

@@ -81,7 +81,9 @@ def _scatter(
             mode = result.spec.name.removeprefix("mediconfusion_").replace("_", ", ")
             points.append(Point(x, y, run, mode, named_in_plot=True))
     title = titled(title, [result for _, result in results])
-    return Scatter(title, "confusion (lower is better)", "set accuracy", points, note=note)
+    return Scatter(
+        title, "confusion (lower is better)", "set accuracy", points, note=note, scale=100
+    )
 
 
 review_for = MediConfusionReview

@@ -106,7 +106,8 @@ class Case(Row):
 
     @classmethod
     def name_in_errors(cls, values: Mapping[str, Any]) -> str:
-        return f"case {values['id']}" if values.get("id") not in (None, "") else ""
+        given = values.get("id")
+        return f"case {given}" if isinstance(given, str | int | float) and given != "" else ""
 
     def identity(self) -> str:
         return f"id {self.id}"

@@ -96,7 +96,7 @@ def _of_collection(path: Path, collection: Collection) -> Iterator[str]:
         yield (
             f"{path}: `slices` samples {len(sampled):,} series, to "
             f"{sum(each['shown'] for each in sampled):,} of their "
-            f"{sum(each['of'] for each in sampled):,} images. The results' record says so."
+            f"{sum(each['of'] for each in sampled):,} images. The results say so."
         )
     if lacking := [item["id"] for item in items if views.lacks_expert_text(item)]:
         yield (

@@ -71,7 +71,11 @@ class Layout(Settings):
 def load_mapping(path: Path) -> Layout:
     try:
         keys = yaml.safe_load(read_text(path))
-        names_no_column = isinstance(keys, dict) and set(keys) <= set(Layout.model_fields)
+        if not isinstance(keys, dict):
+            raise BadDataError(
+                [f"{path}: holds no keys. Start with a line like `file: cases.csv`."]
+            )
+        names_no_column = set(keys) <= set(Layout.model_fields)
         mapping = (Layout if names_no_column else ColumnMapping).model_validate(keys)
     except yaml.YAMLError as error:
         cause = " ".join(str(error).split())

@@ -137,6 +137,7 @@ def test_saved_predictions_reach_tables_and_cards(score, medtasks, tmp_path):
     assert medtasks("card", tmp_path / "out", "--readme", readme, "--metric", "acc")[0] == 0
     assert "acc (replies made elsewhere" in readme.read_text()
     assert "name: org/model" in readme.read_text()
+    assert "wording" not in readme.read_text()  # their prompts are not known
     for command in (("report", "-o", tmp_path / "page.html"), ("export", "-o", tmp_path / "files")):
         assert medtasks(*command, tmp_path / "out", "--data-dir", data)[0] == 0
 

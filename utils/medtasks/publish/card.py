@@ -119,7 +119,7 @@ def _entries(result: Result) -> Iterator[EvalResult]:
                 "items": sum(part.items for part in parts),
                 "data": data,
                 "checksum": None if result.group else records[0]["checksum"],
-                "wording": "/".join(sorted({str(record["wording"]) for record in records})),
+                "wording": "/".join(sorted({r["wording"] for r in records} - {None})) or None,
                 "changed": ", ".join(changed) or None,
                 "prompts_cut": sum(record.get("prompts_cut", 0) for record in records) or None,
                 **{loss.key: sum(r.get(loss.key, 0) for r in records) or None for loss in LOSSES},
