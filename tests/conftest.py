@@ -7,6 +7,7 @@ from hypothesis import settings
 from medtasks import sample_path
 from medtasks.cli.main import main
 from medtasks.harness.bridge.command import sharing_the_index
+from tests.support.browser import chromium
 from tests.support.server import JudgeServer, Server
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -62,6 +63,12 @@ def judge(monkeypatch):
         monkeypatch.setenv("MEDTASKS_JUDGE_MODEL", "the-judge")
         monkeypatch.setenv("MEDTASKS_JUDGE_URL", f"http://127.0.0.1:{running.server_port}/v1")
         monkeypatch.setenv("MEDTASKS_JUDGE_KEY", "sk-judge-secret")
+        yield running
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as running:
         yield running
 
 

@@ -8,15 +8,9 @@ from medtasks.report.axes import Axis
 from medtasks.report.marking import marked_entities
 from medtasks.reviews import Entities
 from tests.cli.conftest import HOSTILE
-from tests.support.browser import choose, chromium, opened, search, shown_ids
+from tests.support.browser import choose, opened, search, shown_ids
 from tests.support.saved_runs import KEY, edited_copy, results_path, saved_run
 from tests.support.shared import read_jsonl, shared
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as running:
-        yield running
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 import pytest
 
 from medtasks.cli.main import main
-from tests.support.browser import choose, chromium, copied, downloaded, opened, shown_ids
+from tests.support.browser import choose, copied, downloaded, opened, shown_ids
 from tests.support.cases import case, data_root
 from tests.support.saved_runs import edited_copy
 from tests.support.shared import shared, shared_json, write_jsonl
@@ -40,12 +40,6 @@ def twelve(tmp_path_factory):
             save(folder, name, f"{TASK}_blind", halved, *data)
     assert main(["report", str(folder / "runs"), "-o", str(folder / "page.html")]) == 0
     return SimpleNamespace(runs=folder / "runs", page=folder / "page.html")
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as running:
-        yield running
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ from lm_eval.tasks import TaskManager
 
 from medtasks import MedtasksError, tasks_path
 from tests.support.harness import prompts, record, run
-from tests.support.shared import jmedbench_root, shared, shared_json, write_jsonl
+from tests.support.shared import jmedbench_root, read_jsonl, shared, shared_json, write_jsonl
 
 TEMPLATES = ("standard", "minimal", "english_centric", "instructed")
 # By the golden examples' input: the data set's folder and its task.
@@ -144,3 +144,16 @@ def test_a_zero_shot_run_never_opens_a_training_file(data):
 def test_a_bad_row_is_named(tmp_path, name, row, message):
     with pytest.raises(MedtasksError, match=f"test.jsonl, line 1, field {message}"):
         run(f"jmedbench_{name}", data=jmedbench_root(tmp_path, name, [row]), model="dummy")
+
+
+def test_rows_copied_from_the_published_files_run(tmp_path, server):
+    folder = shared("../real/jmedbench/published_rows/smdis")
+    test, train = (read_jsonl(folder / f"{split}.jsonl") for split in ("test", "train"))
+    root, task = jmedbench_root(tmp_path, "smdis", test, train), "jmedbench_smdis_gen"
+    gold = iter([row["options"][row["answer_idx"]] for row in test])
+    server.answer = lambda request: next(gold)
+    results = run(task, data=root, num_fewshot=3, **server.chat())
+    assert results["results"][task]["acc,none"] == 1
+    assert [each["doc"]["id"] for each in results["samples"][task]] == [
+        row["sample_id"] for row in test
+    ]

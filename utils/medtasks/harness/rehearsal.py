@@ -5,8 +5,6 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
 
-import lm_eval.api.task
-
 from medtasks.harness import launch, preflight
 from medtasks.harness.bridge import command
 from medtasks.harness.bridge.groups import Groups
@@ -35,6 +33,6 @@ def rehearse(flags: Sequence[str], data_dir: Path | None) -> Plan:
         tasks = loaded["tasks"]
         ours = [task for task in tasks.values() if isinstance(task, PackTask)]
         preflight.check_tasks(ours, backend, config)
-        changes.enter_context(replaced(lm_eval.api.task, "tqdm", lambda docs, **_bar: docs))
+        changes.enter_context(command.without_progress_bars())
         works = [workload(name, task, backend, config) for name, task in tasks.items()]
     return Plan(works, list(loaded["groups"]))

@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
 from typing import Any
 
+import lm_eval.api.task
 import lm_eval.evaluator
 import lm_eval.tasks
 import lm_eval.tasks._index
@@ -38,6 +39,11 @@ def sharing_the_index() -> AbstractContextManager[None]:
         return stock(path, resolve_func=resolve_func, **options)
 
     return replaced(lm_eval.tasks._index, "load_yaml", load_yaml)
+
+
+def without_progress_bars() -> AbstractContextManager[None]:
+    """While tasks build their requests."""
+    return replaced(lm_eval.api.task, "tqdm", lambda docs, **_bar: docs)
 
 
 def expand_patterns(config: Any, manager: Any) -> None:
