@@ -4,6 +4,7 @@ import io
 import json
 import random
 import shutil
+import statistics
 import subprocess
 import tarfile
 from collections.abc import Iterator, Sequence
@@ -34,10 +35,12 @@ def against_release(folder: Path) -> Iterator[Ratio]:
         "`report` of three runs": ("report", *runs, *page),
     }
     for work, command in commands.items():
-        ours, theirs = (
-            min(run_module(["medtasks", *command], data, source).seconds for _ in range(_ROUNDS))
-            for source in (None, release)
-        )
+        # In turn, so that a machine whose speed drifts treats both alike.
+        rounds = [
+            [run_module(["medtasks", *command], data, each).seconds for each in (None, release)]
+            for _ in range(_ROUNDS)
+        ]
+        ours, theirs = map(statistics.median, zip(*rounds, strict=True))
         yield Ratio(f"{work}, against version 0.1.0", ours, theirs)
 
 

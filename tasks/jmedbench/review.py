@@ -3,6 +3,7 @@
 import statistics
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 
 from medtasks.data.source import Item
 from medtasks.metrics.resampling import Interval
@@ -67,12 +68,16 @@ class NerReview(JMedBenchReview):
 
     def entities(self, answer: Answer) -> Entities:
         item = answer.item
-        gold = gold_entities(item["labels"])
+        gold = _gold_names(tuple(item["labels"]))
         reply = "" if answer.scores["refusal_rate"] else str(answer.response)
-        predicted = read_entities(reply, gold, item["entity_type"], item["text"])
-        names = {entity: ",".join(entity) for entity in predicted}
-        names |= {entity: label for label in item["labels"] for entity in gold_entities([label])}
-        return Entities(item["text"], marked_sets(predicted, gold, names))
+        predicted = read_entities(reply, gold.keys(), item["entity_type"], item["text"])
+        names = {entity: ",".join(entity) for entity in predicted} | gold
+        return Entities(item["text"], marked_sets(predicted, gold.keys(), names))
+
+
+@lru_cache(maxsize=1)  # the report reads an item's replies one after the other
+def _gold_names(labels: tuple[str, ...]) -> dict[tuple[str, ...], str]:
+    return {entity: label for label in labels for entity in gold_entities([label])}
 
 
 class TranslationReview(JMedBenchReview):

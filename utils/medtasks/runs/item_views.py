@@ -62,6 +62,8 @@ class ItemView:
 
     @property
     def reading(self) -> str | None:
+        if isinstance(self.answer.response, str) and self.values.get("invalid_rate") == 1:
+            return None  # and those take the longest to read
         return self.task.review.reading(self.answer)
 
     @property
