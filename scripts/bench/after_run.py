@@ -22,7 +22,7 @@ _TASKS = (
     "jmedbench_jmmlu_medical_gen"
 )
 _SHORT_REPLIES = ("A", "The answer is B.", "(c)", "Yes", "No.", "Severe", "2", "4")
-_ROUNDS = 3
+_ROUNDS = 5
 
 
 def against_release(folder: Path) -> Iterator[Ratio]:

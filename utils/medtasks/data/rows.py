@@ -13,7 +13,7 @@ from medtasks.data.text import reading
 from medtasks.errors import BadDataError, first_few
 
 
-class Row(BaseModel):
+class Row(BaseModel, defer_build=True):  # a command reads few of the many kinds of row
     """One row of a file. A field's alias, or else its name, is its column."""
 
     # Columns that a file must have although a row may leave them out.

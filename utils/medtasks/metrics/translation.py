@@ -4,13 +4,9 @@ from collections.abc import Iterable
 from functools import cache
 from typing import Any, NamedTuple
 
-from sacrebleu.metrics import BLEU, CHRF
-
 from medtasks.errors import MedtasksError
 from medtasks.metrics.estimates import AGGREGATIONS
 from medtasks.unicode import nfkc
-
-_CHRF = CHRF()
 
 
 class SentenceScores(NamedTuple):
@@ -25,7 +21,7 @@ def score_sentence(translation: str, reference: str, language: str) -> SentenceS
         reference = nfkc(reference)
     bleu = _bleu(language).corpus_score([translation], [[reference]])
     # sacrebleu has no public way to chrF's counts; its own significance tests use this one.
-    (chrf_counts,) = _CHRF._extract_corpus_statistics([translation], [[reference]])
+    (chrf_counts,) = _chrf()._extract_corpus_statistics([translation], [[reference]])
     counts = [*bleu.counts, *bleu.totals, bleu.sys_len, bleu.ref_len]
     return SentenceScores(counts, list(chrf_counts), bleu.score)
 
@@ -42,12 +38,21 @@ def signatures(language: str) -> dict[str, str]:
     score_sentence("a", "a", language)  # a signature is complete only after a first use
     return {
         "bleu_signature": str(_bleu(language).get_signature()),
-        "chrf_signature": str(_CHRF.get_signature()),
+        "chrf_signature": str(_chrf().get_signature()),
     }
 
 
 @cache
+def _chrf() -> Any:
+    from sacrebleu.metrics import CHRF  # slow to import
+
+    return CHRF()
+
+
+@cache
 def _bleu(language: str) -> Any:
+    from sacrebleu.metrics import BLEU
+
     try:
         return BLEU(tokenize="ja-mecab" if language == "ja" else "13a")
     except (RuntimeError, AssertionError, ImportError):
