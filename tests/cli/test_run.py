@@ -45,7 +45,9 @@ def test_it_scores_as_the_harness_does_and_prints_the_summary(launch, server, tm
     ours, server.requests = [request.body for request in server.requests], []
     stock = run(tasks, **server.chat(), num_fewshot=1)
     assert status == 0
-    assert ours == [request.body for request in server.requests]
+    # Ours go out several at a time, so they arrive in any order.
+    theirs = [request.body for request in server.requests]
+    assert sorted(ours, key=json.dumps) == sorted(theirs, key=json.dumps)
     assert saved(tmp_path / "results")["results"] == stock["results"]
     assert len(list(tmp_path.glob("results/loopback/samples_*.jsonl"))) == 6
     lines = output.splitlines()
