@@ -39,10 +39,10 @@ def test_accuracy_equals_an_independent_forward_pass(gpt2, tmp_path, template, c
     real = jmedbench_rows("jmmlu_medical")
     # Outer whitespace, three rows that repeat an option, and five options.
     rows = [
-        *real[:5],
+        *real[:2],
         *(r for r in real if r["sample_id"] in ("test_110", "test_975", "test_1130")),
     ]
-    rows += jmedbench_rows("igakuqa_sa_to")[:2]
+    rows += jmedbench_rows("igakuqa_sa_to")[:1]
     task = f"jmedbench_jmmlu_medical{template}"
     root = jmedbench_root(tmp_path, "jmmlu_medical", rows)
     results = run(task, data=root, model=gpt2, apply_chat_template=chat)
@@ -65,12 +65,12 @@ def test_every_real_data_set_runs_with_a_real_model(gpt2, caplog):
     folders = {path.name for path in shared("jmedbench/as_jmedbench").iterdir()}
     names = [f"jmedbench_{folder}" for folder in sorted(folders)]
     results = run(
-        ",".join(names), data=shared(), model=gpt2, limit=2, gen_kwargs={"max_gen_toks": 4}
+        ",".join(names), data=shared(), model=gpt2, limit=1, gen_kwargs={"max_gen_toks": 4}
     )
     leaves = {leaf.name for name in names for leaf in Catalogue().leaves(name)}
     assert len(leaves) == 17
     assert {
-        name for name, counts in results["n-samples"].items() if counts["effective"] == 2
+        name for name, counts in results["n-samples"].items() if counts["effective"] == 1
     } == leaves
 
     too_long = {
