@@ -12,6 +12,7 @@ from medtasks.replies.entities import gold_entities, read_entities
 from medtasks.replies.free_text import same_text
 from medtasks.replies.labels import read_first_label, read_labels
 from medtasks.replies.lists import read_list
+from medtasks.replies.markup import plain_text
 from medtasks.replies.name_lists import read_names, read_names_after_bar
 from medtasks.replies.rating import read_rating
 from medtasks.replies.refusal import is_refusal
@@ -62,7 +63,8 @@ def growth(_folder: Path) -> Iterator[Ratio]:
     def seconds(reader: Callable[[str], object], loop: str, size: int) -> float:
         reply = f"x {loop * (size // len(loop.encode()))}x"
         tries = 3 if size < 10**6 else 1
-        return min(repeat(partial(reader, reply), timer=time.process_time, number=1, repeat=tries))
+        forget = plain_text.cache_clear  # or a second try would time the cache
+        return min(repeat(partial(reader, reply), forget, time.process_time, tries, number=1))
 
     times = [
         (seconds(reader, loop, 10**6), seconds(reader, loop, 10**5))
