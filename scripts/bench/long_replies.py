@@ -60,6 +60,9 @@ LOOPS = (
 
 
 def growth(_folder: Path) -> Iterator[Ratio]:
+    for reader in READERS.values():
+        reader(KEY)  # a first call may import a library
+
     def seconds(reader: Callable[[str], object], loop: str, size: int) -> float:
         reply = f"x {loop * (size // len(loop.encode()))}x"
         tries = 3 if size < 10**6 else 1
