@@ -9,8 +9,9 @@ from medtasks.data.wording import Wording, fill
 
 from .judging import RightOrWrong
 from .options import position_among_options, split_options
+from .reports import score_report
 from .rows import Question
-from .scoring import SEVERITIES, polar_key, read_answer, score_question, score_report
+from .scoring import SEVERITIES, polar_key, read_answer, score_question
 
 _SOURCE = Source.from_manifest(Path(__file__).parent, "Asclepius_bench.json")
 # The authors ask for these reports with a prompt of their own, and for the other 50 as questions.

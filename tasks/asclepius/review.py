@@ -14,7 +14,8 @@ from medtasks.summaries import TaskResult, titled
 from medtasks.task_spec import TaskSpec
 
 from .options import split_options
-from .scoring import polar_key, read_answer, score_report
+from .reports import score_report
+from .scoring import polar_key, read_answer
 from .summary import UNCLASSIFIED, label
 
 FEATURED = {

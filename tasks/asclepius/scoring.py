@@ -1,11 +1,10 @@
-"""One Asclepius reply's scores."""
+"""The scores of a response to one of Asclepius's questions."""
 
 import re
-from collections.abc import Callable
 from string import ascii_uppercase
 
 from medtasks.data.source import Item
-from medtasks.metrics.overlap import distinct_word_rouge_l, rouge_l, token_f1
+from medtasks.metrics.overlap import token_f1
 from medtasks.replies.answer import answer_of
 from medtasks.replies.choice import read_choice, read_polarity, read_word
 from medtasks.replies.free_text import read_text_answer, same_text
@@ -56,16 +55,3 @@ def polar_key(item: Item) -> str | None:
     key = item["target"].strip()
     polar = _POLAR_KEY.match(key)
     return polar[1].lower() if polar and (item["kind"] == "yesno" or polar[0] == key) else None
-
-
-def score_report(
-    item: Item, reply: str, rouge: Callable[[str, str], tuple[float, float]] = rouge_l
-) -> dict[str, float]:
-    refused = is_refusal(reply)
-    f_measure, recall = rouge("" if refused else answer_of(reply), item["target"])
-    return {
-        "rougeL": f_measure,
-        "rougeL_recall": recall,
-        "rougeL_authors": distinct_word_rouge_l(reply, item["target"]),
-        "refusal_rate": float(refused),
-    }

@@ -1,0 +1,21 @@
+"""The scores of a report."""
+
+from collections.abc import Callable
+
+from medtasks.data.source import Item
+from medtasks.metrics.overlap import distinct_word_rouge_l, rouge_l
+from medtasks.replies.answer import answer_of
+from medtasks.replies.refusal import is_refusal
+
+
+def score_report(
+    item: Item, reply: str, rouge: Callable[[str, str], tuple[float, float]] = rouge_l
+) -> dict[str, float]:
+    refused = is_refusal(reply)
+    f_measure, recall = rouge("" if refused else answer_of(reply), item["target"])
+    return {
+        "rougeL": f_measure,
+        "rougeL_recall": recall,
+        "rougeL_authors": distinct_word_rouge_l(reply, item["target"]),
+        "refusal_rate": float(refused),
+    }
