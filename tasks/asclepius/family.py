@@ -25,8 +25,11 @@ def configs() -> Iterator[dict[str, Any]]:
         yield {
             "group": f"asclepius{suffix}",
             "task": list(names.values()),
-            "aggregate_metric_list": [{"metric": "acc", "weight_by_size": True}],
-            "metadata": {"version": 2},
+            "aggregate_metric_list": [
+                {"metric": metric, "weight_by_size": True}
+                for metric in ("acc", "acc_strict", "undecided_rate")
+            ],
+            "metadata": {"version": 3},
         }
 
 

@@ -24,6 +24,10 @@ def score_question(item: Item, reply: str) -> dict[str, float]:
     exact = bool(key) and answer_of(reply) == key
     return {
         "acc": float(right or exact),
+        "acc_strict": float(right or exact),
+        "undecided_rate": float(
+            item["kind"] == "open" and not polar_key(item) and bool(reading) and not right
+        ),
         "exact_match": float(exact),
         "token_f1": 0.0 if refused else token_f1(read_text_answer(reply), key),
         "invalid_rate": float(reading is None and not exact),

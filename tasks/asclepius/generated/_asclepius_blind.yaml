@@ -9,5 +9,9 @@ task:
 aggregate_metric_list:
 - metric: acc
   weight_by_size: true
+- metric: acc_strict
+  weight_by_size: true
+- metric: undecided_rate
+  weight_by_size: true
 metadata:
-  version: 2
+  version: 3
