@@ -91,7 +91,6 @@ def record(document, task="asclepius_mc"):
             "reported f1 0.5000, and this version of medtasks scores its replies 1.0000",
             False,
         ),
-        (lambda d: record(d).update(judge="other"), "the judge differs", True),
         (lambda d: record(d).update(image_checksum="0"), "the image files differ", True),
     ],
 )

@@ -122,18 +122,6 @@ def test_a_run_on_other_items_is_shown_but_not_ranked(twelve, ranked, tmp_path):
     assert document["warnings"] == [f"{LARGE}: not ranked, as the items differ: pilot."]
 
 
-def test_another_judge_is_refused_among_many_too(twelve, medtasks, tmp_path):
-    def change(document):
-        document["configs"][LARGE]["metadata"]["medtasks"]["judge"] = "other"
-
-    edited = edited_copy(twelve.runs / "m9", tmp_path / "m9", change)
-    runs = twelve.runs / "m7", twelve.runs / "m2", edited
-    status, _, errors = medtasks("compare", *runs)
-    assert status == 2
-    assert "the judge differs (None and other) between m7 and m9" in errors
-    assert medtasks("compare", *runs, "--force")[0] == 0
-
-
 def test_checkpoints_sort_by_step_and_get_the_shortest_labels(twelve, ranked, medtasks, tmp_path):
     for trial, step in (("a", 1000), ("a", 200), ("a", 30), ("b", 200)):
         name = f"/home/someone/sweep/{trial}/out/checkpoint-{step}"

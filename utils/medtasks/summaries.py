@@ -1,8 +1,9 @@
 """What a benchmark's `summary.py` is given, and what it gives back."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from medtasks.data.source import Item
 from medtasks.marks import marked
@@ -11,6 +12,8 @@ from medtasks.task_spec import TaskSpec
 Cell = str | int | float | None
 
 OUT_OF_100 = ("bleu", "chrf")  # how the names of such metrics start
+UNDECIDED = "undecided_rate"  # the responses that the primary metric's rule could not decide
+_MOST_MODELS_NAMED = 3
 
 
 class TaskResult(Protocol):
@@ -65,12 +68,19 @@ class ControlTable(Table):
 
 
 class Scorecard(Table):
-    """A line for each task or group that a run was asked for."""
+    """A line for each task or group that a run was asked for, and for any second metric of it."""
+
+    def by_task(self) -> list[dict[str, Any]]:
+        """For programs, which find one entry for each task."""
+        entries: dict[tuple[Cell, Cell], list[Mapping[str, Cell]]] = defaultdict(list)
+        for row in self.rows:
+            entries[row["task"], row["setting"]].append(row)
+        return [{**first, "beside": others} for first, *others in entries.values()]
 
 
 def as_document(tables: Sequence[Table]) -> dict[str, Any]:
     papers = [table for table in tables if not isinstance(table, ControlTable | Scorecard)]
-    cards = [table.rows for table in tables if isinstance(table, Scorecard)]
+    cards = [table.by_task() for table in tables if isinstance(table, Scorecard)]
     return {
         **({"scorecard": cards[0]} if cards else {}),
         "tables": [table.as_document() for table in papers],
@@ -94,3 +104,52 @@ def as_published(results: Sequence[TaskResult]) -> list[TaskResult]:
 def titled(title: str, results: Sequence[TaskResult]) -> str:
     limited = any(result.items < result.total for result in results)
     return marked(title, [result.record for result in results], limited=limited)
+
+
+class ShownScore(NamedTuple):
+    """A score in a table: a task's or a group's, by one metric."""
+
+    name: str
+    metric: str
+    tasks: Sequence[TaskResult]
+    model: str = ""  # where the table has several
+
+    @property
+    def undecided(self) -> float | None:
+        """The share of its responses that count as wrong for want of a judge, if that is known."""
+        tasks = [task for task in self.tasks if self.metric in task.spec.metrics and task.items]
+        counts = [
+            rate * task.items
+            for task in tasks
+            if UNDECIDED in task.spec.metrics and self.metric == next(iter(task.spec.metrics))
+            if (rate := task.values[UNDECIDED]) is not None
+        ]
+        return sum(counts) / sum(task.items for task in tasks) if counts else None
+
+
+def undecided_notes(scores: Iterable[ShownScore]) -> list[str]:
+    """One note for the table that shows these scores, or none if the rules decided everything."""
+    by_name: dict[str, list[ShownScore]] = defaultdict(list)
+    for score in scores:
+        if score.undecided is not None:
+            by_name[score.name].append(score)
+    by_name = {name: own for name, own in by_name.items() if any(s.undecided for s in own)}
+    if not (noted := [score for own in by_name.values() for score in own]):
+        return []
+    metrics = " and ".join(dict.fromkeys(f"`{score.metric}`" for score in noted))
+    shares = "; ".join(f"{name}: {_shares(own)}" for name, own in by_name.items())
+    is_judged = all(any(task.spec.is_judged for task in score.tasks) for score in noted)
+    remedy = (
+        f"`{noted[0].metric}_paper` has a judge's grades for those."
+        if is_judged
+        else "A judge would decide those: `medtasks score --judge RUN -o FOLDER`."
+    )
+    said = f"{metrics} counts as wrong the responses that its rule left undecided ({shares})."
+    return [f"{said} {remedy}"]
+
+
+def _shares(scores: Sequence[ShownScore]) -> str:
+    shares = [score.undecided or 0 for score in scores]
+    if len(scores) > _MOST_MODELS_NAMED or not scores[0].model:
+        return " to ".join(dict.fromkeys(f"{share:.1%}" for share in (min(shares), max(shares))))
+    return ", ".join(f"{n:.1%} for {each.model}" for n, each in zip(shares, scores, strict=True))

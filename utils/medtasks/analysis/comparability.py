@@ -39,13 +39,19 @@ class Mismatches:
     def note(self, task: str, text: str) -> None:
         self._tasks[text][task] = None
 
-    def allow(self, first: Result, second: Result, between: tuple[str, str] | None = None) -> bool:
-        """Whether their scores may be tested against each other."""
+    def allow(
+        self,
+        first: Result,
+        second: Result,
+        metrics: Sequence[str],
+        between: tuple[str, str] | None = None,
+    ) -> bool:
+        """Whether their scores by these metrics may be tested against each other."""
         allowed = True
         for both in zip(first.parts, second.parts, strict=False):
             if both not in self._found:
                 self._found[both] = [*_of_data(*both), *_of_protocol(*both)]
-            for text, is_grave in self._found[both]:
+            for text, is_grave in [*self._found[both], *_of_judge(*both, metrics)]:
                 if is_grave and self._policy == "refuse":
                     models = f" between {' and '.join(between)}" if between else ""
                     raise MedtasksError(
@@ -67,19 +73,6 @@ class Mismatches:
         ]
 
 
-def chosen_metrics(results: Sequence[Result], wanted: Sequence[str]) -> list[list[str]]:
-    """For each result its primary metric, unless `wanted` names others, or holds "all"."""
-    known = {metric for result in results for metric in result.metrics}
-    if unknown := [metric for metric in wanted if metric not in {*known, "all"}]:
-        raise MedtasksError(
-            f"No task of these runs has the metric {unknown[0]!r}. "
-            f"Name one of {first_few(sorted(known), most=20)}."
-        )
-    if not wanted:
-        return [result.metrics[:1] for result in results]
-    return [[m for m in result.metrics if m in wanted or "all" in wanted] for result in results]
-
-
 def _of_data(first: TaskRun, second: TaskRun) -> Iterator[Mismatch]:
     ours, theirs = _items(first), _items(second)
     images = {task.record.get("image_checksum") for task in (first, second)}
@@ -98,10 +91,15 @@ def _of_data(first: TaskRun, second: TaskRun) -> Iterator[Mismatch]:
         yield Mismatch("the image files differ", is_grave=True)
 
 
-def _of_protocol(first: TaskRun, second: TaskRun) -> Iterator[Mismatch]:
+def _of_judge(first: TaskRun, second: TaskRun, metrics: Sequence[str]) -> Iterator[Mismatch]:
+    """A score by rule is the same whoever has judged the run."""
     judges = [task.record.get("judge") for task in (first, second)]
-    if judges[0] != judges[1]:
+    is_used = first.spec.judge_decides or first.spec.judge_metrics.keys() & metrics
+    if is_used and judges[0] != judges[1]:
         yield Mismatch(f"the judge differs ({judges[0]} and {judges[1]})", is_grave=True)
+
+
+def _of_protocol(first: TaskRun, second: TaskRun) -> Iterator[Mismatch]:
     if (first.shots is None) != (second.shots is None):
         yield Mismatch("one run's replies were made elsewhere, with prompts that are not known")
         return
@@ -132,7 +130,7 @@ def _of_protocol(first: TaskRun, second: TaskRun) -> Iterator[Mismatch]:
         yield Mismatch("--system_instruction differs")
     ours, theirs = first.config, second.config
     if ours["metadata"].get("version") != theirs["metadata"].get("version"):
-        yield Mismatch("the task's version differs")
+        yield Mismatch("the task's version differs (the installed rules score both)")
     settings = [config.get("generation_kwargs") or {} for config in (ours, theirs)]
     # By name only: some back ends take a key here.
     if names := [n for n in settings[0] | settings[1] if settings[0].get(n) != settings[1].get(n)]:

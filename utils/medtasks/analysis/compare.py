@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from medtasks.analysis.comparability import Mismatches, chosen_metrics
+from medtasks.analysis.comparability import Mismatches
+from medtasks.analysis.leading import chosen_metrics, judge_leads
 from medtasks.analysis.measures import Measure, paired_difference
 from medtasks.errors import MedtasksError, first_few
 from medtasks.marks import marked
@@ -48,7 +49,7 @@ class Comparison:
 def compare_models(
     first: ModelRuns, second: ModelRuns, metrics: Sequence[str] = (), *, force: bool = False
 ) -> Comparison:
-    """Each task's primary metric, unless `metrics` names others, or holds "all"."""
+    """Each task's leading metrics, unless `metrics` names others, or holds "all"."""
     pairs = list(_paired(first, second))
     warnings = _unpaired(first, second, pairs)
     apart = [ours.name for ours, theirs in pairs if not _share_items(ours, theirs)]
@@ -60,18 +61,14 @@ def compare_models(
         )
     warnings += [f"Left out, as the runs share no item: {first_few(apart)}."] if apart else []
     mismatches = Mismatches("force" if force else "refuse")
-    for pair in pairs:
-        mismatches.allow(*pair)
+    wanted = chosen_metrics(pairs, metrics, by_judge=judge_leads([*first.results, *second.results]))
+    rows = []
+    for (ours, theirs), own in zip(pairs, wanted, strict=True):
+        shared = [metric for metric in own if metric in ours.metrics and metric in theirs.metrics]
+        mismatches.allow(ours, theirs, shared)
+        rows += [_row(ours, theirs, metric) for metric in shared]
+    rows = _corrected(rows)
     warnings += mismatches.warnings()
-    wanted = chosen_metrics([ours for ours, _ in pairs], metrics)
-    rows = _corrected(
-        [
-            _row(ours, theirs, metric)
-            for (ours, theirs), own in zip(pairs, wanted, strict=True)
-            for metric in own
-            if metric in theirs.metrics
-        ]
-    )
     if few := list(dict.fromkeys(row.task for row in rows if row.units < _FEW_UNITS)):
         warnings.append(
             f"With fewer than {_FEW_UNITS} independent units an interval is too narrow; "

@@ -8,13 +8,15 @@ from typing import NamedTuple
 import numpy as np
 
 from medtasks import rotation
-from medtasks.analysis.comparability import Mismatches, chosen_metrics
+from medtasks.analysis.comparability import Mismatches
 from medtasks.analysis.compare import Comparison
+from medtasks.analysis.leading import chosen_metrics, judge_leads
 from medtasks.analysis.measures import Measure, has_samples, score_interval
 from medtasks.errors import first_few
 from medtasks.metrics.resampling import LEVEL, Array, Scorer, holm, swap_p_values
 from medtasks.runs.model_runs import Cost, ModelRuns
 from medtasks.runs.results import Result
+from medtasks.summaries import ShownScore
 
 Leads = frozenset[tuple[str, str]]  # the labels of a model, and of one that it is clearly ahead of
 
@@ -26,6 +28,7 @@ class Score(NamedTuple):
     rank: int | None  # one more than the models clearly ahead; None where it cannot be tested
     items: int
     marks: list[str]
+    undecided_rate: float | None  # where a rule gave the score, and can leave responses undecided
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,15 @@ class Row:
     @property
     def name(self) -> str:
         return f"{self.task}, {self.setting}" if self.setting else self.task
+
+    @property
+    def is_second(self) -> bool:
+        """Whether its metric stands beside the one that leads."""
+        return any(self.metric in result.second_metrics for result in self.results.values())
+
+    @property
+    def shown(self) -> list[ShownScore]:
+        return [ShownScore(self.name, self.metric, r.parts, k) for k, r in self.results.items()]
 
     @property
     def ranked(self) -> list[str]:
@@ -73,7 +85,8 @@ def rank_models(
     mismatches = Mismatches(on_mismatch)
     headlines = {part for model in models for part in _headlines(model)}
     lined_up = list(_lined_up(models, mismatches))
-    wanted = chosen_metrics([next(iter(results.values())) for _, results in lined_up], metrics)
+    by_judge = judge_leads(result for model in models for result in model.results)
+    wanted = chosen_metrics([each.values() for _, each in lined_up], metrics, by_judge=by_judge)
     rows = [
         _row(setting, results, metric, bool(headlines & {*results.values()}), mismatches, paired)
         for (setting, results), own in zip(lined_up, wanted, strict=True)
@@ -144,6 +157,7 @@ def _row(
             rank=1 + sum(label == behind for _, behind in leads) if label in measures else None,
             items=sum(part.items for part in result.having(metric)),
             marks=result.cautions,
+            undecided_rate=ShownScore(result.name, metric, result.parts).undecided,
         )
         for label, result in results.items()
     }
@@ -182,7 +196,7 @@ def _comparable(
     agreeing = [
         label
         for label in others
-        if mismatches.allow(results[leader], results[label], between=(leader, label))
+        if mismatches.allow(results[leader], results[label], [metric], between=(leader, label))
     ]
     return {label: measures[label] for label in (leader, *agreeing) if label in measures}
 

@@ -1,13 +1,13 @@
 """A ranking, and the paired differences of two models, as tables and as JSON."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from medtasks.analysis import compare
 from medtasks.analysis.ranking import Ranking, Row, Score
 from medtasks.analysis.scorecard import duration
 from medtasks.analysis.verdict import verdict
-from medtasks.summaries import Cell, Table, shown
+from medtasks.summaries import Cell, Table, shown, undecided_notes
 
 _BARS = "▁▂▃▄▅▆▇█"
 _LEGEND = (
@@ -30,8 +30,13 @@ def ranking_document(ranking: Ranking) -> dict[str, Any]:
             for row in ranking.rows
         ],
         "verdict": verdict(ranking),
+        "notes": notes_on(row for row in ranking.rows if row.is_headline),
         "warnings": list(ranking.warnings),
     }
+
+
+def notes_on(rows: Iterable[Row]) -> list[str]:
+    return undecided_notes(score for row in rows for score in row.shown)
 
 
 def long_table(ranking: Ranking) -> Table:
@@ -60,7 +65,7 @@ def ranking_tables(ranking: Ranking, tasks_across: int, *, members: bool = True)
             own = rows[start : start + tasks_across]
             legend = [_LEGEND] if own[0] is ranking.rows[0] else []
             heading = f"{title}, continued" if start else title
-            yield _wide(heading, ranking.labels, own, letters, legend)
+            yield _wide(heading, ranking.labels, own, letters, [*notes_on(own), *legend])
 
 
 def curve_tables(ranking: Ranking) -> Iterator[Table]:

@@ -1,27 +1,30 @@
 """One screen on one model: a line for each task or group that was asked for."""
 
+from medtasks.analysis.leading import judge_leads, leading_metrics
 from medtasks.analysis.measures import baselines, score_interval
 from medtasks.runs.model_runs import Cost, ModelRuns
 from medtasks.runs.results import Result
-from medtasks.summaries import Cell, Scorecard, shown
+from medtasks.summaries import Cell, Scorecard, ShownScore, shown, undecided_notes
 
 _MINUTE, _HOUR = 60, 3600
 
 
 def scorecard(model: ModelRuns) -> Scorecard:
     model.require_scores()
-    results = model.headlines
-    rows = [_row(result) for result in results]
+    results, by_judge = model.headlines, judge_leads(model.results)
+    scores = [(each, m) for each in results for m in leading_metrics(each, by_judge=by_judge)]
+    rows = [_row(*score) for score in scores]
     settings = list(dict.fromkeys(result.setting for result in results))
     lines = [
         _for_people(row, result, with_setting=len(settings) > 1)
-        for row, result in zip(rows, results, strict=True)
+        for row, (result, _) in zip(rows, scores, strict=True)
     ]
+    undecided = undecided_notes(ShownScore(each.name, m, each.parts) for each, m in scores)
     filled = [column for column in lines[0] if any(line[column] for line in lines)]
     return Scorecard(
         f"Scorecard of {model.label}" + (f", {settings[0]}" if len(settings) == 1 else ""),
         rows,
-        list(filter(None, [spent(model.cost)])),
+        list(filter(None, [*undecided, spent(model.cost)])),
         shown_as=[{column: line[column] for column in filled} for line in lines],
     )
 
@@ -43,8 +46,7 @@ def duration(seconds: float) -> str:
     return f"{seconds / _MINUTE:.0f} min" if seconds < 2 * _HOUR else f"{seconds / _HOUR:.1f} h"
 
 
-def _row(result: Result) -> dict[str, Cell]:
-    metric = result.metrics[0]
+def _row(result: Result, metric: str) -> dict[str, Cell]:
     known = baselines(result, metric)
     return {
         "task": result.name,
@@ -54,11 +56,12 @@ def _row(result: Result) -> dict[str, Cell]:
         **{name: known.get(name) for name in ("chance", "majority")},
         "items": sum(part.items for part in result.having(metric)),
         "marks": "; ".join(result.cautions),
+        "undecided_rate": ShownScore(result.name, metric, result.parts).undecided,
     }
 
 
 def _for_people(row: dict[str, Cell], result: Result, *, with_setting: bool) -> dict[str, str]:
-    metric = result.metrics[0]
+    metric = str(row["metric"])
 
     def scaled(column: str) -> str:
         return "" if row[column] is None else shown(row[column], result.scale(metric), metric)

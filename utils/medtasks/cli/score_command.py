@@ -86,12 +86,17 @@ def score(
 
 
 def _table(results: Sequence[Result]) -> Table:
-    from medtasks.summaries import Table, shown
+    from medtasks.analysis.leading import judge_leads
+    from medtasks.summaries import ShownScore, Table, shown, undecided_notes
 
     rows: list[dict[str, Cell]] = []
+    results = [result for result in results if result.metrics]
+    by_judge = judge_leads(results)
     for result in results:
         task = {"Task": result.label, "Items": f"{result.items:,}"}
-        for metric, (value, stderr, reason) in result.estimates.items():
+        leading = [result.with_judge] if by_judge and result.with_judge else []
+        for metric in dict.fromkeys([*leading, *result.estimates]):
+            value, stderr, reason = result.estimates[metric]
             scale = result.parts[0].review.scale(metric)
             rows.append(
                 {
@@ -104,4 +109,5 @@ def _table(results: Sequence[Result]) -> Table:
                 }
             )
             task = dict.fromkeys(task, "")
-    return Table("Scores", rows)
+    scores = (ShownScore(each.name, each.metrics[0], each.parts) for each in results)
+    return Table("Scores", rows, undecided_notes(scores))

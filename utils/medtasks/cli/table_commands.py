@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import click
@@ -44,7 +44,7 @@ def summary(run: Path, form: str, as_json: bool) -> None:
     "metrics",
     multiple=True,
     metavar="NAME",
-    help="Compare this metric, or `all`, in place of each task's first. Repeatable.",
+    help="Compare this metric, or `all`, in place of each task's usual ones. Repeatable.",
 )
 @click.option("--force", is_flag=True, help="Compare even where the data or the judge differ.")
 @click.option("--tables", "in_full", is_flag=True, help="In text, rank each group's tasks too.")
@@ -84,10 +84,12 @@ def compare(
     else:
         fitting = max(shutil.get_terminal_size((140, 0)).columns // _COLUMN_WIDTH - 1, 1)
         across, members = _TASKS_ACROSS.get(form, fitting), in_full or form != "text"
-        shown = [
-            *tables.ranking_tables(ranking, across, members=members),
-            *([tables.differences_table(paired, ranking)] if paired else []),
-        ]
+        shown = list(tables.ranking_tables(ranking, across, members=members))
+        if paired:
+            differences = tables.differences_table(paired, ranking)
+            # A table of LaTeX is read apart from the others.
+            again = tables.notes_on(ranking.rows) if form == "latex" else []
+            shown.append(replace(differences, notes=[*differences.notes, *again]))
         if form == "latex":
             printing.show(FORMATS[form](shown))
         else:

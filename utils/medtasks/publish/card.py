@@ -12,9 +12,10 @@ from medtasks.errors import MedtasksError, first_few
 from medtasks.marks import LOSSES
 from medtasks.publish.card_text import with_results
 from medtasks.runs.models import open_model
-from medtasks.runs.results import Result
+from medtasks.runs.results import OTHER_VERSION, Result
 from medtasks.runs.saving import save
 from medtasks.runs.task_run import reported_scores
+from medtasks.summaries import UNDECIDED
 
 _WORDING = {"medtasks": "medtasks' wording, not the authors'", "custom": "custom wording"}
 
@@ -38,6 +39,7 @@ def update_card(
     model.warn_of_others()
     for result in sorted(model.results, key=lambda each: bool(each.group)):  # name the task
         _require_publishable(result, force=force)
+    model.warn_of_other_versions()
     entries = [entry for result in model.results for entry in _entries(result)]
     known = {entry.metric_type for entry in entries}
     if unknown := [metric for metric in metrics if metric not in known]:
@@ -81,6 +83,15 @@ def _require_publishable(result: Result, *, force: bool) -> None:
         )
 
 
+def _undecided(result: Result, metric: str) -> list[str]:
+    """As the run reported it, like the score that it qualifies."""
+    parts = result.having(metric) if metric == result.metrics[0] else []
+    rated = [part for part in parts if UNDECIDED in part.reported]
+    count = sum((part.reported[UNDECIDED].value or 0) * part.items for part in rated)
+    share = count and count / sum(part.items for part in parts)
+    return [f"{share:.1%} undecided by rule, which a judge would decide"] if share else []
+
+
 def _entries(result: Result) -> Iterator[EvalResult]:
     """What varies between runs goes in the metric: the Hub's library merges data sets' `args`."""
     review, reported = result.parts[0].review, reported_scores(result.run, result.name)
@@ -96,10 +107,10 @@ def _entries(result: Result) -> Iterator[EvalResult]:
         *(f"judge {judge}" for judge in sorted({r["judge"] for r in records if r["judge"]})),
     ]
     # Not part of the variant, so that a sound run's score replaces a forced one.
-    labels = [mark.label for mark in result.flaws]
+    labels = [mark.label for mark in result.flaws] + [OTHER_VERSION] * result.reports_other_version
     shown = [*variant, *(["unverified data"] if data == "unverified" else []), *labels]
     changed = sorted({key for record in records for key in record.get("changed", ())})
-    for metric in result.metrics:
+    for metric in sorted(result.metrics, key=lambda each: each != result.with_judge):
         if metric not in reported:
             continue
         parts = result.having(metric)
@@ -111,7 +122,7 @@ def _entries(result: Result) -> Iterator[EvalResult]:
             dataset_split="test",
             metric_type=metric,
             metric_value=reported[metric].value,  # None takes an older value off the card
-            metric_name=f"{metric} ({', '.join(shown)})",
+            metric_name=f"{metric} ({', '.join([*shown, *_undecided(result, metric)])})",
             metric_config=", ".join(variant),
             metric_args={
                 "num_few_shot": result.shots,

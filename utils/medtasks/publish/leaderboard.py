@@ -43,6 +43,7 @@ def leaderboard_file(
         raise MedtasksError(
             f"{model.path} has no scores, as after --predict_only or a failed judge."
         )
+    model.warn_of_other_versions()
     if marked := [result.label for result in results if result.flaws]:
         logger.warning(
             "A leaderboard would take any score for a whole run's, so these are filed under names "

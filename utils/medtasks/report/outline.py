@@ -23,7 +23,12 @@ class Branch:
 
     @property
     def anchor(self) -> str:
-        return "score-" + re.sub(r"\W+", "-", self.row.name)
+        return "score-" + re.sub(r"\W+", "-", self.name)
+
+    @property
+    def name(self) -> str:
+        """Unlike that of the task's other row, if it has two."""
+        return self.row.name + f", {self.row.metric}" * self.row.is_second
 
     @property
     def unit(self) -> str:
@@ -61,7 +66,8 @@ def _plain_task(branch: Branch, branches: Sequence[Branch]) -> Branch | None:
     names.append(names[-1].replace(BLIND, ""))
     if template := branch.result.parts[0].spec.options.get("template"):
         names.append(names[-1].replace(f"_{template}", ""))
-    found = (each for name in reversed(names) for each in branches if each.row.task == name)
+    peers = [each for each in branches if each.row.is_second == row.is_second]
+    found = (each for name in reversed(names) for each in peers if each.row.task == name)
     return next((e for e in found if e.row.task != row.task and _alike(e.row, row)), None)
 
 

@@ -9,6 +9,7 @@ from medtasks.analysis.ranking_tables import (
     cost_tables,
     differences_table,
     long_table,
+    notes_on,
     ranking_tables,
 )
 from medtasks.analysis.verdict import verdict, verdict_on
@@ -59,9 +60,14 @@ class Overview:
         found = (
             f"{line['finding']}."
             for setting, line in self._findings
-            if line["task"] == branch.row.task and branch.row.setting in ("", setting)
+            if (line["task"], line["metric"]) == (branch.row.task, branch.row.metric)
+            if branch.row.setting in ("", setting)
         )
         return " ".join(dict.fromkeys(found))
+
+    @property
+    def notes(self) -> list[str]:
+        return notes_on(top.row for top in self.tops)
 
     @property
     def warnings(self) -> list[str]:
@@ -98,7 +104,7 @@ class Overview:
             if curves:
                 marks = dict.fromkeys(m for score in top.row.scores.values() for m in score.marks)
                 flaws = "; ".join(mark for mark in marks if not mark.endswith("% invalid"))
-                title = f"{top.row.name} by step" + (flaws and f" ({flaws})")
+                title = f"{top.name} by step" + (flaws and f" ({flaws})")
                 figure = Figure(title, ["The band is the 95% interval."])
                 yield draw_curves(figure, curves, others, top.unit, top.row.scale)
 

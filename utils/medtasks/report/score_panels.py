@@ -61,7 +61,8 @@ class Panel:
         ]
         figure = Figure(f"{self.title}: {self.branch.unit}", [_BARS, *self.notes])
         yield draw_lines(figure, lines, row.scale, row.metric)
-        yield from self._beside_published()
+        if not row.is_second:
+            yield from self._beside_published()
 
     def tables(self) -> Iterator[Table]:
         rows: list[dict[str, Cell]] = [

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from medtasks.errors import MedtasksError
+from medtasks.errors import MedtasksError, first_few
 from medtasks.log import warn_once
 from medtasks.redaction import without_secrets
 from medtasks.runs.judging import with_verdicts
@@ -116,6 +116,14 @@ class ModelRuns:
                     "and saves the run."
                 )
 
+    def warn_of_other_versions(self) -> None:
+        """For what publishes the scores as the runs reported them."""
+        if names := [task.spec.name for task in self.tasks if task.reports_other_version]:
+            warn_once(
+                f"{first_few(names)}: scored by another version, whose figures may not compare "
+                "with this one's. `medtasks score RUN -o FOLDER` brings them up to date."
+            )
+
     def warn_of_others(self) -> None:
         for run in self.runs:
             run.warn_of_others()
@@ -139,8 +147,10 @@ def _asked_for(results: Sequence[Result]) -> Iterator[Result]:
     def shown(result: Result) -> Iterator[Result]:
         if result.metrics:
             yield result
-            primary = result.metrics[0]
-            yield from (by_name[p.spec.name] for p in result.parts if primary not in p.spec.metrics)
+            for task in (by_name[part.spec.name] for part in result.parts):
+                is_left_out = result.metrics[0] not in task.weightings
+                if is_left_out or not set(task.second_metrics) <= set(result.metrics):
+                    yield task
         else:
             for member in _members(result):
                 yield from shown(by_name[member])

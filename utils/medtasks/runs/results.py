@@ -14,6 +14,10 @@ from medtasks.runs.task_run import Estimate, TaskRun, estimate
 # How a group's score comes from its tasks': a mean by size, a plain mean, or from all their items.
 Weighting = Literal["size", "equal", "pooled"]
 
+# Shown beside the primary metric, which alone would reward a report's wording over its content.
+_SECOND_METRICS = ("findings_f1",)
+OTHER_VERSION = "scored by another version"
+
 
 @dataclass(frozen=True, eq=False)
 class Result:
@@ -43,7 +47,21 @@ class Result:
 
     @property
     def metrics(self) -> list[str]:
-        return list(self.weightings)
+        return [m for m in self.weightings if not any(part.lacks(m) for part in self.having(m))]
+
+    @property
+    def second_metrics(self) -> list[str]:
+        return [metric for metric in self.metrics[1:] if metric in _SECOND_METRICS]
+
+    @property
+    def with_judge(self) -> str | None:
+        """The metric that a judge's grades turn the primary one into, whether or not it has any."""
+        primary = self.metrics[0]
+        metric = f"{primary}_paper"
+        specs = [part.spec for part in self.having(primary)]
+        is_offered = all(metric in spec.judge_metrics and not spec.judge_decides for spec in specs)
+        # It is pooled over a group's items, and so cannot stand for a plain mean of tasks.
+        return metric if is_offered and self.weightings[primary] == "size" else None
 
     @cached_property
     def estimates(self) -> Mapping[str, Estimate]:
@@ -87,7 +105,13 @@ class Result:
         invalid = sum((part.values["invalid_rate"] or 0) * part.items for part in rated)
         percent = 100 * invalid / max(self.items, 1)
         many = [f"{percent:.0f}% invalid"] if round(percent, 9) > TOLERATED_PERCENT else []
-        return [*(mark.label for mark in self._marks()), *many]
+        # With samples, a table has the installed rules' scores.
+        is_stale = self.reports_other_version and not all(part.has_samples for part in self.parts)
+        return [*(mark.label for mark in self._marks()), *[OTHER_VERSION] * is_stale, *many]
+
+    @property
+    def reports_other_version(self) -> bool:
+        return any(part.reports_other_version for part in self.parts)
 
     @property
     def repeats_its_task(self) -> bool:

@@ -88,6 +88,19 @@ class TaskRun:
         """Empty after --predict_only or a failed judge."""
         return reported_scores(self.run, self.spec.name) if self.run else {}
 
+    @property
+    def reports_other_version(self) -> bool:
+        """Whether its results file has scores by other rules than the installed task's."""
+        if not self.reported:
+            return False
+        if self.spec.based_on:  # its version is the user's own
+            return self.record.get("pack_version") != __version__
+        return bool(self.config.get("metadata", {}).get("version") != self.spec.version)
+
+    def lacks(self, metric: str) -> bool:
+        """Whether the metric is newer than the run, which has no samples to work it out from."""
+        return bool(self.reported) and metric not in self.reported and not self.has_samples
+
     @cached_property
     def is_current(self) -> bool:
         """Whether the installed rules are those that scored it, so that its scores stand."""

@@ -1,0 +1,207 @@
+"""Which metrics the tables show, and what they say of responses that the rule left undecided."""
+
+import csv
+import html
+import io
+import json
+import shutil
+
+import pytest
+from huggingface_hub import ModelCard
+
+from tests.support.saved_runs import edited_copy, own_data, saved_run, strict_json
+
+COLOUR = "The colour that a ripe tomato has"  # right, but only a judge can tell
+REMEDY = "A judge would decide those: `medtasks score --judge"
+# By a phrase of the sample's prompts. Each model has 4 of the 6 closed questions right.
+CLOSED = {"Which part": "b", "Which cells": "C", "broken": "Yes", "mild or": "mild"}
+OPEN = {
+    "wordy": {"How many": "3", "Which colour": COLOUR},
+    "bare": {"How many": "3", "Which colour": "Red"},
+}
+
+
+@pytest.fixture(scope="module")
+def runs(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("leading")
+    data = own_data(folder / "data")
+    for name, own in OPEN.items():
+
+        def answer(request, said=CLOSED | own):
+            return next((said[phrase] for phrase in said if phrase in request.text), "Normal.")
+
+        saved_run(folder / name, "asclepius", answer, name=name, data=data)
+    return folder
+
+
+@pytest.fixture
+def printed(medtasks):
+    def output(*arguments):
+        status, text, errors = medtasks(*arguments)
+        assert status == 0, errors
+        return strict_json(text) if "--json" in arguments else text
+
+    return output
+
+
+@pytest.fixture
+def judged(runs, judge, printed, tmp_path):
+    def graded(name):
+        printed("score", runs / name, "--judge", "-o", tmp_path / name)
+        return tmp_path / name
+
+    return graded
+
+
+@pytest.fixture
+def page(printed, tmp_path):
+    def overview(*paths):
+        printed("report", *paths, "--no-items", "-o", tmp_path / "page.html")
+        text = (tmp_path / "page.html").read_text(encoding="utf-8")
+        return html.unescape(text.partition('<section id="scores">')[2].partition("</section>")[0])
+
+    return overview
+
+
+def metrics_of(document, task):
+    return [row["metric"] for row in document["rows"] if row["task"] == task]
+
+
+def test_every_table_says_once_what_the_rule_left_undecided(runs, printed, page):
+    wordy, bare = runs / "wordy", runs / "bare"
+    scorecard = printed("summary", wordy).partition("by specialty")[0]
+    assert (scorecard.count(REMEDY), scorecard.count("(asclepius: 12.5%)")) == (1, 1)  # 1 of 8
+    assert "(asclepius: 12.5%; asclepius_open: 50.0%)" in printed("score", wordy)
+    assert REMEDY not in printed("summary", bare) + printed("score", bare)
+
+    both = "(asclepius: 12.5% for wordy, 0.0% for bare)"
+    forms = [printed("compare", wordy, bare, "--format", f) for f in ("text", "markdown", "latex")]
+    for text in (*forms, page(wordy, bare)):
+        assert (text.replace("\\%", "%").count(both), "A judge would decide those" in text) == (
+            1,
+            True,
+        )
+    assert "(asclepius: 0.0% to 12.5%)" in printed(
+        "compare", *(f"{n}={wordy}" for n in "abc"), bare
+    )
+    assert REMEDY not in printed("compare", wordy, bare, "--metric", "acc_strict")
+
+    lines = csv.DictReader(io.StringIO(printed("compare", wordy, bare, "--format", "csv")))
+    shares = [line["undecided_rate"] for line in lines if line["task"] == "asclepius"]
+    assert shares == ["0.125", "0.0"]
+    row = printed("summary", wordy, "--json")["scorecard"][0]
+    assert (row["undecided_rate"], row["marks"]) == (0.125, "custom data")
+
+
+def test_a_card_takes_the_score_with_that_note(runs, printed, tmp_path):
+    card = printed("card", runs / "wordy", "--readme", tmp_path / "README.md", "--dry-run")
+    noted = {
+        (each.dataset_config, each.metric_type): each.metric_name.split(", ")[-2]
+        for each in ModelCard(card).data.eval_results
+        if "a judge would decide" in each.metric_name
+    }
+    assert noted == {
+        ("asclepius", "acc"): "12.5% undecided by rule",
+        ("asclepius_open", "acc"): "50.0% undecided by rule",
+    }
+
+
+def test_the_judge_leads_where_every_run_has_its_grades(judged, printed, page):
+    wordy, bare = judged("wordy"), judged("bare")
+    row = printed("summary", wordy, "--json")["scorecard"][0]
+    assert (row["task"], row["metric"], row["value"]) == ("asclepius", "acc_paper", 6 / 8)
+    for models in ((wordy, bare), (wordy, bare, f"again={bare}")):
+        document = printed("compare", *models, "--json")
+        for task in ("asclepius", "asclepius_mc", "asclepius_open"):
+            assert metrics_of(document, task) == ["acc_paper"]
+        assert not document["notes"]
+    assert "<small>acc_paper" in (overview := page(wordy, bare))
+    assert "<small>acc " not in overview
+
+    asked = printed("compare", wordy, bare, "--metric", "acc", "--json")
+    assert [asked["comparisons"][0][side] for side in "ab"] == [5 / 8, 6 / 8]
+    assert "`acc_paper` has a judge's grades" in asked["notes"][0]
+
+
+def test_all_stay_on_the_rule_where_only_some_have_grades(runs, judged, printed, page):
+    wordy, bare = judged("wordy"), runs / "bare"
+    for models in ((wordy, bare), (bare, wordy), (wordy, f"again={wordy}", bare)):
+        document = printed("compare", *models, "--json")
+        assert metrics_of(document, "asclepius") == ["acc"]
+        scores = document["rows"][0]["scores"]
+        assert (scores["wordy"]["value"], scores["wordy"]["rank"]) == (5 / 8, 1)
+        assert REMEDY in document["notes"][0]
+    overview = page(wordy, bare)
+    assert "<small>acc_paper" not in overview
+    assert "not ranked" not in overview
+
+
+def test_two_judges_are_refused_unless_the_metric_is_by_rule(judged, medtasks, monkeypatch):
+    wordy = judged("wordy")
+    monkeypatch.setenv("MEDTASKS_JUDGE_MODEL", "other")
+    bare = judged("bare")
+    for models in ((wordy, bare), (wordy, f"again={wordy}", bare)):
+        status, _, errors = medtasks("compare", *models)
+        assert (status, "the judge differs (" in errors) == (2, True)
+        assert medtasks("compare", *models, "--force")[0] == 0
+        status, _, errors = medtasks("compare", *models, "--metric", "acc")
+        assert (status, "judge" in errors) == (0, False)
+
+
+@pytest.fixture
+def older(runs, tmp_path):
+    """As version 2 of the tasks saved it, had its rule called every response wrong."""
+
+    def as_before(row):
+        for key in list(row):
+            if key.startswith(("acc_strict", "undecided_rate", "findings_")):
+                del row[key]
+        return row | {key: 0.0 for key in ("acc", "acc,none") if key in row}
+
+    def change(document):
+        document["results"] = {name: as_before(row) for name, row in document["results"].items()}
+        for config in document["configs"].values():
+            config["metadata"]["version"] = 2
+
+    folder = edited_copy(runs / "wordy", tmp_path / "older", change)
+    for path in folder.rglob("samples_*"):
+        rows = [as_before(json.loads(line)) for line in path.read_bytes().splitlines()]
+        path.write_text("".join(f"{json.dumps(row)}\n" for row in rows))
+    return folder
+
+
+def test_an_older_run_is_ranked_by_the_installed_rules(runs, older, medtasks, printed, tmp_path):
+    document = printed("compare", older, runs / "bare", "--json")
+    score = document["rows"][0]["scores"]["wordy"]
+    assert (score["value"], score["undecided_rate"], score["marks"]) == (
+        5 / 8,
+        1 / 8,
+        ["custom data"],
+    )
+    assert "the task's version differs" in document["warnings"][0]
+
+    card = "--readme", tmp_path / "README.md", "--dry-run"
+    _, text, errors = medtasks("card", older, *card)
+    assert "scored by another version" in text
+    assert "`medtasks score RUN -o FOLDER` brings them up to date" in errors
+    assert "scored by another version" in medtasks("export", older, "-o", tmp_path / "out")[2]
+    printed("score", older, "-o", tmp_path / "renewed")
+    _, text, errors = medtasks("card", tmp_path / "renewed", *card)
+    assert "another version" not in text + errors
+    values = {
+        (r.dataset_config, r.metric_type): r.metric_value for r in ModelCard(text).data.eval_results
+    }
+    assert (values["asclepius", "acc"], values["asclepius", "undecided_rate"]) == (5 / 8, 1 / 8)
+
+
+def test_without_samples_it_is_marked_and_not_ranked(runs, older, printed, page, tmp_path):
+    unlogged = shutil.copytree(
+        older, tmp_path / "unlogged", ignore=shutil.ignore_patterns("samples_*")
+    )
+    models = f"old={unlogged}", runs / "wordy", runs / "bare"
+    score = printed("compare", *models, "--json")["rows"][0]["scores"]["old"]
+    assert (score["value"], score["rank"]) == (0, None)
+    assert "scored by another version" in score["marks"]
+    for text in (printed("summary", unlogged), page(unlogged, runs / "bare")):
+        assert "scored by another version" in text
+        assert "undefined" not in text
