@@ -2,7 +2,9 @@
 
 from collections.abc import Callable
 
+from medtasks.benchmark import ItemScores
 from medtasks.data.source import Item
+from medtasks.findings import findings_scores
 from medtasks.metrics.overlap import distinct_word_rouge_l, rouge_l
 from medtasks.replies.answer import answer_of
 from medtasks.replies.refusal import is_refusal
@@ -10,12 +12,13 @@ from medtasks.replies.refusal import is_refusal
 
 def score_report(
     item: Item, reply: str, rouge: Callable[[str, str], tuple[float, float]] = rouge_l
-) -> dict[str, float]:
+) -> ItemScores:
     refused = is_refusal(reply)
     f_measure, recall = rouge("" if refused else answer_of(reply), item["target"])
     return {
         "rougeL": f_measure,
         "rougeL_recall": recall,
         "rougeL_authors": distinct_word_rouge_l(reply, item["target"]),
+        **findings_scores(reply, item["target"]),
         "refusal_rate": float(refused),
     }

@@ -4,12 +4,14 @@ import statistics
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
+from medtasks.benchmark import ItemScores
 from medtasks.data.source import Item
+from medtasks.findings import best_fixed_report, findings_scores
 from medtasks.metrics.overlap import bulk_rouge_l
 from medtasks.metrics.resampling import Interval
 from medtasks.plots import DotPlot
 from medtasks.replies.free_text import comparable
-from medtasks.reviews import Answer, Reference, Review, commonest
+from medtasks.reviews import Answer, Entities, Reference, Review, commonest, marked_findings
 from medtasks.summaries import TaskResult, titled
 from medtasks.task_spec import TaskSpec
 
@@ -52,6 +54,9 @@ class AsclepiusReview(Review):
         reading, _ = read_answer(item, item["target"].strip(), reply)
         return reading
 
+    def entities(self, answer: Answer) -> Entities | None:
+        return marked_findings(answer) if "findings_f1" in self.spec.metrics else None
+
     def chance(self, items: Sequence[Item]) -> Mapping[str, float]:
         """Guessing gets no free text right."""
         if self.spec.is_judged or items[0]["kind"] == "report":
@@ -62,8 +67,7 @@ class AsclepiusReview(Review):
         if self.spec.is_judged:
             return {}
         if items[0]["kind"] == "report":
-            reply = commonest(item["target"].strip() for item in items)
-            return self.aggregated([score_report(item, reply, bulk_rouge_l) for item in items])
+            return self.aggregated(_scores_of_fixed_reports(items))
         answers = Counter(polar_key(item) or comparable(item["target"]) for item in items)
         del answers[""]  # no reply is right where there is no gold answer
         return {"acc": max(answers.values(), default=0) / len(items)}
@@ -78,6 +82,16 @@ class AsclepiusReview(Review):
                 for figure in self.references(table, "acc_paper", "all items")
             ]
         return ()
+
+
+def _scores_of_fixed_reports(items: Sequence[Item]) -> list[ItemScores]:
+    """The commonest report is a normal one, which is no baseline for findings."""
+    references = [item["target"].strip() for item in items]
+    usual, best = commonest(references), best_fixed_report(references)
+    return [
+        {**score_report(item, usual, bulk_rouge_l), **findings_scores(best, item["target"])}
+        for item in items
+    ]
 
 
 def _chance(item: Item) -> float:

@@ -1,5 +1,6 @@
 """The paper's tables: accuracy by specialty and by capacity, and the run beside its figures."""
 
+import math
 import statistics
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -52,7 +53,7 @@ def tables(results: Sequence[TaskResult], setting: str) -> Iterator[Table]:
             part, note = "", "Accuracy is the judge's, over questions and reports alike."
         else:
             part = "" if len(tasks) == _TASKS else f", {len(tasks)} of its {_TASKS} tasks"
-            note = "Accuracy is over the questions, and ROUGE-L over the reports."
+            note = "Accuracy is over the questions, and ROUGE-L and findings F1 over the reports."
         notes = [f"{note} Setting: {setting}."]
         specialties = _rows(scored, "specialty")
         questions = _all_questions(tasks)
@@ -127,7 +128,7 @@ def label(value: str | None) -> str:
 
 
 def _cells(scored: Sequence[_Scored], judged: Sequence[str]) -> dict[str, Cell]:
-    def column(metric: str) -> list[float]:
+    def column(metric: str) -> list[Any]:
         values = [each.values[metric] for each in scored if metric in each.values]
         return [value for value, counts in values if counts] if metric == "acc_paper" else values
 
@@ -135,11 +136,14 @@ def _cells(scored: Sequence[_Scored], judged: Sequence[str]) -> dict[str, Cell]:
         values = column(metric)
         return statistics.fmean(values) if values else None
 
+    findings_f1 = AGGREGATIONS["pooled"].value(column("findings_f1"))
     units = [each.unit for each in scored if "acc" in each.values]
     return {
         "questions": len(units),
         "acc": mean("acc"),
         "acc_stderr": AGGREGATIONS["mean"].stderr(column("acc"), units),
         "reports": len(column("rougeL")),
-        **{metric: mean(metric) for metric in ("rougeL", "rougeL_authors", *judged)},
+        **{metric: mean(metric) for metric in ("rougeL", "rougeL_authors")},
+        "findings_f1": None if math.isnan(findings_f1) else findings_f1,
+        **{metric: mean(metric) for metric in judged},
     }

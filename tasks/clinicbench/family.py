@@ -22,6 +22,7 @@ _INCLUDES = {
     "tagged_entities": "_list_yaml",
     "hallmarks": "_list_yaml",
     "summary": "_rouge_yaml",
+    "impression": "_radiology_yaml",
 }
 
 

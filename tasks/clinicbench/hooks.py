@@ -3,7 +3,7 @@
 from .answers.common import ClinicHooks
 from .answers.lists import Drugs, Hallmarks, ListedEntities, TaggedEntities
 from .answers.pharmacology import OpenCompass, Pharmacology
-from .answers.rouge import Summary
+from .answers.rouge import Impression, Summary
 from .answers.single import Association, Letter, Relation, YesNo, YesNoMaybe
 from .sets import DATA_SETS
 
@@ -19,6 +19,7 @@ _BY_KIND: dict[str, type[ClinicHooks]] = {
     "tagged_entities": TaggedEntities,
     "hallmarks": Hallmarks,
     "summary": Summary,
+    "impression": Impression,
 }
 
 

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Mapping, Sequence, Set
 
 from medtasks.choices import labelled
 from medtasks.data.source import Item
-from medtasks.reviews import Answer, Entities, Review, marked_sets
+from medtasks.reviews import Answer, Entities, Review, marked_findings, marked_sets
 from medtasks.task_spec import TaskSpec
 
 from .answers.lists import Drugs, ListAnswer, ListedEntities, TaggedEntities
@@ -32,6 +32,9 @@ class ClinicReview(Review):
 
     def majority(self, items: Sequence[Item]) -> Mapping[str, float]:
         return {metric: best.value for metric, best in best_constants(self.spec, items).items()}
+
+    def entities(self, answer: Answer) -> Entities | None:
+        return marked_findings(answer) if "findings_f1" in self.spec.metrics else None
 
 
 class SingleAnswerReview(ClinicReview):

@@ -76,8 +76,8 @@ _ALL = (
         file_format="medtasks' own, as the authors withdrew their file",
     ),
     DataSet("treatment_recommendation", "drugs", sources.TREATMENT, partial(read_items, Treatment)),
-    DataSet("mimic_cxr", "summary", sources.MIMIC_CXR, read_mimic_cxr),
-    DataSet("iu_xray", "summary", sources.IU_XRAY, read_iu_xray),
+    DataSet("mimic_cxr", "impression", sources.MIMIC_CXR, read_mimic_cxr),
+    DataSet("iu_xray", "impression", sources.IU_XRAY, read_iu_xray),
     DataSet(
         "hospitalization_summarization",
         "summary",

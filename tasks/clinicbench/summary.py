@@ -11,7 +11,7 @@ from .baselines import WHY_NONE_IS_PUBLISHED, best_constants_of
 from .family import SLICE
 from .sets import DATA_SETS, SCENARIOS
 
-_TABLE_METRICS = ("acc", "f1", "rougeL", "rougeL_authors")
+_TABLE_METRICS = ("acc", "f1", "rougeL", "rougeL_authors", "findings_f1")
 _SLICE_METRICS = ("acc", "acc_judged", "acc_authors", "acc_judged_authors", "acc_rule")
 _SHARES = ("score", "constant")
 _LONGEST_REPLY = 60
@@ -57,7 +57,8 @@ def _suite_cells(name: str, result: TaskResult | None) -> list[dict[str, Cell]]:
         return [{**dict.fromkeys(columns), "status": f"not run{needs}"}]
     constants = best_constants_of(result)
     metrics = [metric for metric in result.spec.metrics if metric in _TABLE_METRICS]
-    return [_cells(result, metric, constants.get(metric)) for metric in constants or metrics]
+    shown = [m for m in metrics if m in constants or m == "findings_f1"] if constants else metrics
+    return [_cells(result, metric, constants.get(metric)) for metric in shown]
 
 
 def _cells(result: TaskResult, metric: str, constant: Constant | None) -> dict[str, Cell]:

@@ -13,11 +13,13 @@ from typing import Any, Literal, NamedTuple
 
 from medtasks.benchmark import ItemScores, Response
 from medtasks.data.source import Item
+from medtasks.findings import findings_in_reply
 from medtasks.metrics import resampling
 from medtasks.metrics.estimates import AGGREGATIONS
 from medtasks.metrics.resampling import Interval
 from medtasks.plots import Plot
 from medtasks.published import published_tables
+from medtasks.replies.findings import findings_of
 from medtasks.rotation import Rotation
 from medtasks.summaries import TaskResult, as_published
 from medtasks.task_spec import TaskSpec, optional_hook
@@ -49,6 +51,7 @@ class Entities(NamedTuple):
 
     text: str
     marks: Sequence[tuple[str, Mark]]
+    extra_title: str = ""  # what the page calls those that the gold answer lacks
 
 
 class Review:
@@ -200,6 +203,13 @@ def marked_sets(
         "extra": predicted - gold,
     }
     return sorted((names[each], mark) for mark, members in kinds.items() for each in members)
+
+
+def marked_findings(answer: Answer) -> Entities:
+    """Of a chest X-ray report, against the item's reference."""
+    affirmed, gold = findings_in_reply(str(answer.response)), findings_of(answer.item["target"])
+    names = {name: name for name in affirmed | gold}
+    return Entities("", marked_sets(affirmed, gold, names), "Invented")
 
 
 def review_of(spec: TaskSpec) -> Review:

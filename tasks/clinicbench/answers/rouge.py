@@ -1,4 +1,4 @@
-"""The four data sets whose answer is a text, scored by ROUGE-L."""
+"""The four data sets whose answer is a text, scored by ROUGE-L, and two by their findings."""
 
 import statistics
 from collections import Counter
@@ -6,6 +6,8 @@ from collections.abc import Sequence
 
 from medtasks.benchmark import ItemScores
 from medtasks.data.source import Item
+from medtasks.findings import best_fixed_report, findings_scores
+from medtasks.metrics.estimates import AGGREGATIONS
 from medtasks.metrics.overlap import bulk_rouge_l, common_length, rouge_l
 from medtasks.replies.answer import answer_of
 from medtasks.replies.refusal import is_refusal
@@ -53,3 +55,17 @@ class Summary(ClinicHooks):
             reply = WITHHELD if self.source().credentialed else best
             constants[metric] = Constant(reply, means[best])
         return constants
+
+
+class Impression(Summary):
+    """Of a chest X-ray."""
+
+    def score(self, item: Item, reply: str) -> ItemScores:
+        return {**super().score(item, reply), **findings_scores(reply, item["target"])}
+
+    def best_constants(self, items: Sequence[Item]) -> dict[str, Constant]:
+        """Its reply holds only the names of findings, and so no credentialed text."""
+        reply = best_fixed_report([item["target"] for item in items])
+        counts = [findings_scores(reply, item["target"])["findings_f1"] for item in items]
+        f1 = AGGREGATIONS["pooled"].value(counts) if any(size for _, size in counts) else 0.0
+        return {**super().best_constants(items), "findings_f1": Constant(reply, f1)}

@@ -1,5 +1,5 @@
 # Generated from family.py by `make yaml`. Do not edit.
-include: ../_rouge_yaml
+include: ../_radiology_yaml
 task: clinicbench_iu_xray
 dataset_name: iu_xray
 doc_to_text: 'Write the impression of a chest X-ray report from its findings, as briefly

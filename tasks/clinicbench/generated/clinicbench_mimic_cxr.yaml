@@ -1,5 +1,5 @@
 # Generated from family.py by `make yaml`. Do not edit.
-include: ../_rouge_yaml
+include: ../_radiology_yaml
 task: clinicbench_mimic_cxr
 dataset_name: mimic_cxr
 doc_to_text: 'Write the impression of a chest X-ray report from its findings, as briefly

@@ -138,6 +138,8 @@ class BrowserData:
         if entities := view.task.review.entities(view.answer):
             spans, names = marked_entities(entities)
             more["entities"] = {"text": self._text(entities.text), "spans": spans, "names": names}
+            if entities.extra_title:
+                more["entities"]["titles"] = {"extra": entities.extra_title}
             reading: str | None = "; ".join(name for name, mark in names if mark != "miss")
         else:
             reading = view.reading

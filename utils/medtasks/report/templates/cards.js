@@ -78,7 +78,7 @@ function markedText({ text, spans }) {
 }
 
 function entityFields(entities) {
-  const lists = Object.entries(MARKS).map(([kind, title]) => {
+  const lists = Object.entries({ ...MARKS, ...entities.titles }).map(([kind, title]) => {
     const names = entities.names.filter(([, mark]) => mark === kind);
     return names.length && [title, ...names.map(([name]) => element("span", `tag ${kind}`, name))];
   });
