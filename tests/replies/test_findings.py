@@ -172,6 +172,6 @@ def test_any_findings_are_read_back_from_any_layout(layout):
 
 def test_any_jumble_of_a_reports_parts_is_read():
     generator = random.Random(0)
-    parts = [*" ,.:?()-|{}[]\"\n", "**", "\n- ", "\n# ", "no", "with", "status", "history", "mass"]
+    parts = [*' ,.:?()-|{}[]"\n', "**", "\n- ", "\n# ", "no", "with", "status", "history", "mass"]
     for _ in range(500):
         assert findings_of(" ".join(generator.choices(parts, k=25))) <= {"mass"}

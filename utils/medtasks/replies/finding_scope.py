@@ -53,13 +53,14 @@ _DENIES_AFTER = pattern(
 )
 _DESCRIBED = r"""(?:the|an?|small|tiny|trace|minimal|mild|moderate|severe|marked|large|stable
     |unchanged|persistent|new|increased|increasing|worsening|improving|improved|patchy|chronic|old
-    |healed|left|right|bilateral|bibasilar|probable|possible|likely|only|just|heart|cardiac)(?:ly)?\b"""
+    |healed|left|right|bilateral|bibasilar|probable|possible|likely|only|just|heart
+    |cardiac)(?:ly)?\b"""
 _NEW_CLAUSE = pattern(
-    rf"""\b(?:
+    r"""\b(?:
       but | however | (?:al)?though | yet(?!\ (?:been|be)\b) | while | whereas | except | besides
     | (?:apart|aside)\ from | other\ than | despite | because | (?:due|secondary|owing)\ to
-    | (?:limited|obscured)\ by | otherwise | there\ (?:is|are|has|have|remains?)(?=\ )(?<!if\ there\ is)
-      (?<!whether\ there\ is)
+    | (?:limited|obscured)\ by | otherwise
+    | (?<!if\ )(?<!whether\ )there\ (?:is|are|has|have|remains?)
     | (?<!consistent\ )(?<!compatible\ )(?<!keeping\ )(?<!associated\ )with(?!\ or\b)
     )\b
     | ,\ which\b(?!\ (?:has|have|is|are)\ (?:now\ |since\ )?(?:resolved|no\ longer))
