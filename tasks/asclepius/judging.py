@@ -1,12 +1,21 @@
 """The authors' judge: one user message for each item, answered with 0 or 1."""
 
-from medtasks.benchmark import ItemScores, Judging
+from collections.abc import Sequence
+
+from medtasks.benchmark import ExaminedJudging, ItemScores
 from medtasks.data.source import Item
 from medtasks.data.wording import Wording, fill
 from medtasks.replies.rating import read_rating
 
+from .options import split_options
 
-class RightOrWrong(Judging):
+_OPPOSITES = {"yes": "no", "no": "yes", "mild": "severe", "severe": "mild"}
+# Most reports are normal, so another item's would not be plainly wrong.
+_WRONG_REPORT = "The left knee has a displaced fracture of the patella, and a torn meniscus."
+_WRONG_ANSWERS = ("An ingrown toenail", "Dental caries")
+
+
+class RightOrWrong(ExaminedJudging):
     def __init__(self, metric: str) -> None:
         self._metric = metric
 
@@ -31,3 +40,33 @@ class RightOrWrong(Judging):
             "acc_paper": (as_the_paper, int(is_question)),
             "judge_disagreement": (int(comparable and grade != by_rule["acc"]), int(comparable)),
         }
+
+    def accepts(self, item: Item, grade: int) -> bool:
+        return bool(grade)
+
+    def is_right(self, item: Item, by_rule: ItemScores) -> bool | None:
+        if item["kind"] == "open" or not _other_choice(item) or by_rule["invalid_rate"]:
+            return None
+        return bool(by_rule["acc"])
+
+    def known_answers(self, item: Item, others: Sequence[Item]) -> tuple[str, str] | None:
+        key = item["target"].strip()
+        if item["kind"] == "report":
+            return key, _WRONG_REPORT
+        wrong = _other_choice(item)
+        if not wrong and item["kind"] == "open":
+            lent = [o["target"] for o in others if o["kind"] == "open" and not _other_choice(o)]
+            wrong = self.unrelated(f"{item['question']} {key}", [*lent, *_WRONG_ANSWERS])
+        return (key, wrong) if wrong else None
+
+
+def _other_choice(item: Item) -> str | None:
+    """For a closed question, an answer that is not its key."""
+    key = item["target"].strip()
+    if item["kind"] != "mc":
+        return _OPPOSITES.get(key.lower().rstrip("."))
+    _, options = split_options(item["question"])
+    if key.upper() not in options:
+        return None
+    other = next((x for x, text in options.items() if text != options[key.upper()]), None)
+    return other and (other.lower() if key.islower() else other)

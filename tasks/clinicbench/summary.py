@@ -76,10 +76,11 @@ def _cells(result: TaskResult, metric: str, constant: Constant | None) -> dict[s
 
 
 def _status(result: TaskResult) -> str:
-    """What its data is, then the marks of items lost to a cap, a service or a judge."""
+    """What its data is, then its other marks: of lost items, and of its judge."""
     limited = result.items < result.total and result.record["data"] != "sample"
-    losses = [mark.label for mark in marks_of([result.record], limited=False) if mark.can_be_forced]
-    return "; ".join(["partial" if limited else result.record["data"], *losses])
+    marks = marks_of([{**result.record, "data": "official"}], limited=False)
+    data = "partial" if limited else result.record["data"]
+    return "; ".join([data, *(mark.label for mark in marks)])
 
 
 def _notes(results: Sequence[TaskResult]) -> Iterator[str]:

@@ -1,24 +1,21 @@
 """The free-form mode's judge, which rates how close a reply is to each option."""
 
-import re
+from collections.abc import Sequence
 
-from medtasks.benchmark import ItemScores, Judging
+from medtasks.benchmark import ExaminedJudging, ItemScores
 from medtasks.data.source import Item
 from medtasks.data.wording import Wording, fill
-from medtasks.replies.markup import plain_answer
+from medtasks.replies.grades import grading_text, number_after
+from medtasks.replies.rating import without_scale
 
 from .scoring import LETTERS, choice_scores
 
 _LEAD_THAT_CHOOSES = 3
 _HIGHEST = 10
-_RATING = re.compile(
-    r"""(?:^|[\n,;{]|(?<=\d)\ )[\s\-"\[]{0,9}(?:Answer\ |Option\ )?([AB])[\]"]?\ ?[:=]\s?[<"]?
-    (\d{1,3}(?:\.\d+)?)(?!\d|\ ?(?:-|to|or)\ ?\d)""",
-    re.VERBOSE,
-)
+_LABEL = r"""(?<![\w'])\[?(?:(?:score\ for\ )?(?:answer|option)\ )?(?-i:{})[\]"]?\ ?[:=]"""
 
 
-class CloserOption(Judging):
+class CloserOption(ExaminedJudging):
     def messages(self, item: Item, answer: str, wording: Wording) -> list[dict[str, str]]:
         text = fill(wording["judge_user_template"], item["question"], *item["options"], answer)
         return [
@@ -28,14 +25,25 @@ class CloserOption(Judging):
 
     def read(self, verdict: str) -> tuple[float, float] | None:
         """Exactly one rating for each option, in either order."""
-        found = {(letter, float(n)) for letter, n in _RATING.findall(plain_answer(verdict))}
-        ratings = dict(found)
-        if len(found) != len(ratings) or len(ratings) != 2 or max(ratings.values()) > _HIGHEST:
-            return None
-        return ratings["A"], ratings["B"]
+        text = without_scale(grading_text(verdict), 1, _HIGHEST)
+        first, second = (number_after(text, _LABEL.format(letter)) for letter in LETTERS)
+        if first and second and all(0 <= float(each) <= _HIGHEST for each in (first, second)):
+            return float(first), float(second)
+        return None
 
     def score(
         self, item: Item, grade: tuple[float, float] | None, by_rule: ItemScores
     ) -> ItemScores:
-        lead = round(grade[0] - grade[1], 6) if grade else 0
-        return choice_scores(item, LETTERS[lead < 0] if abs(lead) >= _LEAD_THAT_CHOOSES else None)
+        return choice_scores(item, _closer(*grade) if grade else None)
+
+    def accepts(self, item: Item, grade: tuple[float, float]) -> bool:
+        return bool(_closer(*grade) == item["target"])
+
+    def known_answers(self, item: Item, others: Sequence[Item]) -> tuple[str, str]:
+        gold = LETTERS.index(item["target"])
+        return item["options"][gold], item["options"][1 - gold]
+
+
+def _closer(first: float, second: float) -> str | None:
+    lead = round(first - second, 6)
+    return LETTERS[lead < 0] if abs(lead) >= _LEAD_THAT_CHOOSES else None

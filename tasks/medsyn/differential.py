@@ -1,6 +1,8 @@
 """Scoring a list of differential diagnoses, by rule and by a judge."""
 
-from medtasks.benchmark import ItemScores, Judging
+from collections.abc import Sequence
+
+from medtasks.benchmark import ExaminedJudging, ItemScores
 from medtasks.data.source import Item
 from medtasks.data.wording import Wording, fill
 from medtasks.replies.lists import read_list
@@ -10,6 +12,7 @@ from medtasks.replies.refusal import is_refusal
 from .names import name_key, with_synonyms
 
 _LEAST_THAT_COVERS = 4
+_WRONG_DIAGNOSES = ("Ingrown toenail", "Dental caries")
 
 
 def listed(item: Item, reply: str) -> list[str]:
@@ -32,7 +35,7 @@ def list_scores(item: Item, reply: str) -> ItemScores:
     }
 
 
-class RatedList(Judging):
+class RatedList(ExaminedJudging):
     """The paper's protocol: how near the list comes to the final diagnosis, from 0 to 5."""
 
     def __init__(self, wording_key: str) -> None:
@@ -53,3 +56,12 @@ class RatedList(Judging):
             "judge_score": float(grade or 0),
             "judge_disagreement": (graded * (covered != by_rule["fdx_listed"]), graded),
         }
+
+    def accepts(self, item: Item, grade: int) -> bool:
+        return grade >= _LEAST_THAT_COVERS
+
+    def known_answers(self, item: Item, others: Sequence[Item]) -> tuple[str, str] | None:
+        """Its own wrong options were chosen to come near, so another case's diagnosis serves."""
+        near = " ".join([item["fdx"], *item["ddx"], *item["options"]])
+        wrong = self.unrelated(near, [*(other["fdx"] for other in others), *_WRONG_DIAGNOSES])
+        return (item["fdx"], wrong) if wrong else None

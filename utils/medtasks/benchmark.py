@@ -1,13 +1,14 @@
 """What a benchmark's `hooks.py` gives the pack."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from medtasks.data.source import Item, Source
 from medtasks.data.wording import Wording
+from medtasks.replies.question import terms
 
 # By metric: a number to average, or the values that its aggregation takes from one item.
 ItemScores = Mapping[str, float | Sequence[Any]]
@@ -49,6 +50,31 @@ class Judging(ABC):
     @abstractmethod
     def score(self, item: Item, grade: Any, by_rule: ItemScores) -> ItemScores:
         """The judged metrics. `grade` is None where the judge was not asked, or is unreadable."""
+
+
+class ExaminedJudging(Judging):
+    """Judging that can also say what a judge must make of some answers, and so examine it."""
+
+    @abstractmethod
+    def accepts(self, item: Item, grade: Any) -> bool:
+        """Whether a readable grade calls the response right."""
+
+    @abstractmethod
+    def known_answers(self, item: Item, others: Sequence[Item]) -> tuple[str, str] | None:
+        """A gold answer and a plainly wrong one, which the task's other items may lend."""
+
+    def is_right(self, item: Item, by_rule: ItemScores) -> bool | None:
+        """Whether a response is right, where rules are certain of it, as on a closed question."""
+        return None
+
+    @staticmethod
+    def unrelated(text: str, candidates: Iterable[str]) -> str | None:
+        """The first that has no word in common with the text, nor the start of one."""
+        stems = {term[:4] for term in terms(text)}
+        for candidate in candidates:
+            if (own := {term[:4] for term in terms(candidate)}) and stems.isdisjoint(own):
+                return candidate
+        return None
 
 
 class Hooks(ABC):

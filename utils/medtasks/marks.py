@@ -14,6 +14,7 @@ class Mark(NamedTuple):
     label: str
     flaw: str = ""  # what keeps the score off cards and leaderboards, said of the task
     can_be_forced: bool = False
+    remedy: str = ""  # where it has one of its own
 
 
 class Loss(NamedTuple):
@@ -36,8 +37,26 @@ LOSSES = (
 def marks_of(records: Iterable[Record], *, limited: bool) -> list[Mark]:
     """Of a task, or of the tasks that a group or a table joins."""
     records = list(records)
-    of_losses = {mark.label: mark for record in records for mark in _of_losses(record)}
-    return [*_of_data(records, limited), *of_losses.values()]
+    of_run = {
+        mark.label: mark
+        for record in records
+        for mark in (*_of_losses(record), *marks_of_judge(record))
+    }
+    return [*_of_data(records, limited), *of_run.values()]
+
+
+def marks_of_judge(record: Record) -> list[Mark]:
+    exam = record.get("judge_exam")
+    if not exam or exam["passed"]:
+        return []
+    right, wrong = exam["right"], exam["wrong"]
+    flaw = (
+        f"was graded by a judge that failed its exam (it accepted {right['agreed']:,} of "
+        f"{right['cases']:,} right answers, and rejected {wrong['agreed']:,} of "
+        f"{wrong['cases']:,} wrong ones)"
+    )
+    remedy = "Set a more capable judge, and run `medtasks score RUN --judge -o FOLDER`."
+    return [Mark("judge unreliable", flaw, remedy=remedy)]
 
 
 def marked(name: str, records: Iterable[Record], *, limited: bool) -> str:

@@ -3,28 +3,30 @@
 import re
 from collections.abc import Sequence
 
-from medtasks.benchmark import ItemScores, Judging, Prompt
-from medtasks.choices import labelled, listing
+from medtasks.benchmark import ExaminedJudging, ItemScores, Prompt
+from medtasks.choices import labelled, lettered, listing
 from medtasks.data.source import Item
 from medtasks.data.wording import Wording, fill
-from medtasks.replies.free_text import read_text_answer
+from medtasks.replies.grades import declared_grade, grading_text
 
 from .single import Letter
 
-# A letter that is no article, or one of the two words.
-_GRADE = re.compile(
-    r"(?<![\w-])(?:(?P<right>A(?![\w-]| (?!or\b|and\b)[a-z])|CORRECT\b)"
-    r"|(?P<wrong>B(?![\w-])|(?:IN|NOT )CORRECT\b))"
-)
-_GRADE_ALONE = re.compile(r"\W*(?:a|b|(?:in|not )?correct)\W*", re.IGNORECASE)
-_GRADE_LABEL = re.compile(r"\b(?:grade|verdict|judge?ment)(?: is\b|:)", re.IGNORECASE)
+_WORD = r"(?:in|not\ )?correct"
+_GRADE = rf"(?<![\w'-])(?:[AB](?:[\ :(\-–]{{1,3}}{_WORD})?|{_WORD})(?!\w|-\w)"
+_RIGHT, _WRONG = frozenset({"a", "correct"}), frozenset({"b", "incorrect"})
+
+
+def _meaning(grade: str) -> str:
+    """ "A: CORRECT" says one thing twice, and "A: INCORRECT" says nothing."""
+    words = set(re.findall(r"\w+", grade.lower().replace("not ", "in")))
+    return "A" if words <= _RIGHT else "B" if words <= _WRONG else ""
 
 
 def _slots(item: Item) -> dict[str, str]:
     return {"question": item["question"], "choices": listing(item["options"])}
 
 
-class OpenCompassJudge(Judging):
+class OpenCompassJudge(ExaminedJudging):
     def __init__(self, metric: str) -> None:
         self._metric = metric
 
@@ -37,11 +39,8 @@ class OpenCompassJudge(Judging):
 
     def read(self, verdict: str) -> bool | None:
         """A or CORRECT, B or INCORRECT: the prompt asks for both. Options are lettered too."""
-        text = _GRADE_LABEL.split(read_text_answer(verdict))[-1].strip()
-        lines = text.splitlines() or [""]
-        alone = [line.upper() for line in (lines[0], lines[-1]) if _GRADE_ALONE.fullmatch(line)]
-        grades = {grade.lastgroup for grade in _GRADE.finditer("\n".join(alone) or text)}
-        return "right" in grades if len(grades) == 1 else None
+        grade = declared_grade(grading_text(verdict), _GRADE, _meaning)
+        return grade == "A" if grade else None
 
     def score(self, item: Item, grade: bool | None, by_rule: ItemScores) -> ItemScores:
         # OpenCompass takes the first capital A or B, even inside a word.
@@ -56,6 +55,19 @@ class OpenCompassJudge(Judging):
             "accuracy_given_attempted": (right, attempted),
             "attempted_ratio": float(attempted),
         }
+
+    def accepts(self, item: Item, grade: bool) -> bool:
+        return grade
+
+    def is_right(self, item: Item, by_rule: ItemScores) -> bool | None:
+        return None if by_rule["invalid_rate"] else bool(by_rule["acc"])
+
+    def known_answers(self, item: Item, others: Sequence[Item]) -> tuple[str, str] | None:
+        options, key = lettered(item["options"]), item["target"]
+        wrong = next((letter for letter, text in options.items() if text != options[key]), None)
+        if not wrong:
+            return None
+        return labelled(item["options"], key), labelled(item["options"], wrong)
 
 
 class Pharmacology(Letter):

@@ -17,6 +17,7 @@ from medtasks.harness.bridge.backends.base import Backend, images_of
 from medtasks.harness.task.base import PackTask
 from medtasks.harness.task.conversation import ChatMessage
 from medtasks.harness.task.generation import GenerationTask
+from medtasks.judge.exam import made_cases
 from medtasks.marks import marks_of
 from medtasks.reviews import review_of
 from medtasks.task_spec import TaskSpec
@@ -133,13 +134,15 @@ def _with_ours(counted: Workload, task: PackTask) -> Workload:
     spec, data = task.spec, task.data
     items = list({request.doc_id: request.doc for request in task.instances}.values())
     judged = items if spec.is_judged and not task.predicts_only else []
+    graded = sum(bool(spec.judging.messages(item, "A", task.wording)) for item in judged)
+    examined = len(made_cases(spec.hooks, task.wording, judged))  # at most
     allowance = task.reasoning_tokens if isinstance(task, GenerationTask) else 0
     marks = marks_of([data.record], limited=len(items) < len(data.items))
     left_out = data.record.get("items_left_out", 0) - data.record.get("items_without_images", 0)
     return replace(
         counted,
         reasoning_allowance=allowance * counted.requests,
-        judge_calls=sum(bool(spec.judging.messages(item, "A", task.wording)) for item in judged),
+        judge_calls=graded + examined,
         marks=[mark.label for mark in marks],
         spec=spec,
         units=review_of(spec).units(items),

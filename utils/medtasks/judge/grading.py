@@ -11,8 +11,11 @@ from medtasks.data.source import Item
 from medtasks.data.wording import Wording
 from medtasks.errors import first_few
 from medtasks.judge.client import Judge
+from medtasks.judge.exam import Graded, examine
 from medtasks.log import logger
+from medtasks.marks import marks_of_judge
 from medtasks.replies.answer import answer_of
+from medtasks.task_spec import TaskSpec
 
 
 class Verdicts(NamedTuple):
@@ -21,9 +24,10 @@ class Verdicts(NamedTuple):
 
 
 def grade(
-    judge: Judge, task: str, rules: Judging, wording: Wording, pairs: Sequence[tuple[Item, str]]
+    judge: Judge, spec: TaskSpec, wording: Wording, pairs: Sequence[tuple[Item, str]]
 ) -> Verdicts:
     """An item whose own prompt was rejected has no reply to grade, and gets an empty verdict."""
+    task, rules = spec.name, spec.judging
     unanswered = {item["id"]: "" for item, reply in pairs if details_of(reply).rejected}
     asked = _prompts(rules, wording, pairs)
     texts = judge.verdicts(list(asked.values()), partial(_is_readable, rules))
@@ -34,8 +38,19 @@ def grade(
             f"rejected their prompts (items {first_few(failed)}). Those items count as wrong, and "
             "in judge_failure_rate; a more capable judge would give fewer."
         )
-    changed = changed_fields(text.details for text in texts)
-    record = {"judge_failures": len(failed), "judge_changed_fields": changed or None}
+    own = [
+        Graded(item, reply, asked[item["id"]], graded[item["id"]])
+        for item, reply in pairs
+        if item["id"] in asked
+    ]
+    items = list({item["id"]: item for item, _ in pairs}.values())
+    record = {
+        "judge_failures": len(failed),
+        "judge_changed_fields": changed_fields(text.details for text in texts) or None,
+        "judge_exam": examine(judge, spec.hooks, wording, items, own),
+    }
+    for mark in marks_of_judge(record):
+        logger.warning(f"{task} {mark.flaw}, so it is marked `{mark.label}`. {mark.remedy}")
     return Verdicts({item["id"]: None for item, _ in pairs} | unanswered | graded, record)
 
 

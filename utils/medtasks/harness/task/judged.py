@@ -32,7 +32,8 @@ class JudgedTask(GenerationTask):
     def build_all_requests(self, **options: Any) -> None:
         self.require_bridge("would lose the replies if the judge failed")
         self._verdicts = {}
-        self.data.record.pop("judge_failures", None)
+        for key in ("judge_failures", "judge_exam"):
+            self.data.record.pop(key, None)
         super().build_all_requests(**options)
 
     def grade_ahead(
@@ -45,7 +46,7 @@ class JudgedTask(GenerationTask):
         if not (self.predicts_only or self._verdicts):
             # The harness scores one item at a time; ask for all at once.
             pairs = [(each.doc, each.filtered_resps["none"]) for each in self.instances]
-            ask = partial(grade, self._judge, self.spec.name, self.spec.judging, self.wording)
+            ask = partial(grade, self._judge, self.spec, self.wording)
             assert self.backend
             self._verdicts, said = on_first_rank(self.backend.lm, pairs, ask)
             self.data.record |= said
