@@ -66,6 +66,12 @@ def judge(monkeypatch):
         yield running
 
 
+@pytest.fixture
+def no_exam(monkeypatch):
+    """For tests that script or count the judge's calls about a run's own responses."""
+    monkeypatch.setattr("medtasks.judge.grading.examine", lambda *_: None)
+
+
 @pytest.fixture(scope="module")
 def browser():
     with chromium() as running:

@@ -14,6 +14,7 @@ from tests.support.server import chat_response
 from tests.support.services import at_first, but_for, case, error
 
 JUDGED = "asclepius_judged"
+pytestmark = pytest.mark.usefixtures("no_exam")
 
 
 @pytest.fixture(autouse=True)

@@ -94,6 +94,7 @@ def test_a_group_bears_its_tasks_mark_and_pairs_count_refusals(data, tmp_path):
     assert results["mediconfusion_mc"]["refusal_rate,none"] == pytest.approx(1 / 6)
 
 
+@pytest.mark.usefixtures("no_exam")
 def test_a_released_run_that_lost_its_verdicts_is_marked_too(fifty, judge, medtasks, tmp_path):
     task = "asclepius_judged"
     judge.grade = but_for(range(5), "No idea.", lambda request: "1")

@@ -85,12 +85,14 @@ def test_the_judge_works_while_the_model_does(server, judge):
     assert len(judge.graded) == len({request.text for request in judge.graded})
 
 
+@pytest.mark.usefixtures("no_exam")
 def test_an_unwritable_cache_does_not_double_the_judges_calls(server, judge, monkeypatch):
     monkeypatch.setenv("MEDTASKS_JUDGE_CACHE", str(SAMPLE / "README.md"))
     run("asclepius_judged", **server.chat())
     assert len(judge.graded) == len({request.text for request in judge.graded}) == 10
 
 
+@pytest.mark.usefixtures("no_exam")
 def test_the_judge_is_not_paid_for_replies_that_are_asked_again(server, judge):
     server.answer = reasoner(lambda request: "A")
     results = run("asclepius_judged", **server.chat(num_concurrent=4))

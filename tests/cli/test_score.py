@@ -142,6 +142,7 @@ def test_saved_predictions_reach_tables_and_cards(score, medtasks, tmp_path):
         assert medtasks(*command, tmp_path / "out", "--data-dir", data)[0] == 0
 
 
+@pytest.mark.usefixtures("no_exam")
 def test_a_predict_only_run_and_a_later_judges_grades_are_saved_once(medtasks, judge, tmp_path):
     data = own_data(tmp_path / "data")
     saved_run(tmp_path / "out", "asclepius", "b", data=data, predict_only=True)

@@ -33,6 +33,7 @@ def values(row, *metrics):
     return [row[f"{metric},none"] for metric in metrics]
 
 
+@pytest.mark.usefixtures("no_exam")
 def test_asclepius_judged_sends_the_authors_messages(server, judge):
     authors, rows = shared_json("asclepius/prompts.json"), asclepius_rows()
     chosen = [0, 1242, 2054, 2709]  # a question, each kind of report, and the item with no key

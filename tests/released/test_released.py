@@ -82,6 +82,7 @@ def test_a_stored_run_gets_the_scores_that_it_reported(stored, folder):
                 assert again[task][key] == pytest.approx(value), (task, key)
 
 
+@pytest.mark.usefixtures("no_exam")
 def test_stored_replies_and_verdicts_are_not_paid_for_again(stored, monkeypatch):
     for name, value in usage.JUDGE.items():
         monkeypatch.setenv(name, value)

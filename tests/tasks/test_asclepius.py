@@ -182,6 +182,7 @@ def test_the_majority_answer(kind, right):
     assert review.majority(real_task(kind)[1].items) == {"acc": right / SIZES[kind]}
 
 
+@pytest.mark.usefixtures("no_exam")
 def test_acc_paper_takes_choices_from_the_rule_and_open_questions_from_the_judge(
     judge, medtasks, tmp_path
 ):

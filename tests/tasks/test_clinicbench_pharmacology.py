@@ -110,6 +110,7 @@ def test_no_demonstration_is_about_the_items_own_drug(tmp_path, rows):
         ]
 
 
+@pytest.mark.usefixtures("no_exam")
 def test_the_judge_gets_opencompasss_message_with_the_whole_reply(server, judge, tmp_path, rows):
     reply = "It may be {label}.\nANSWER: B"
     server.answer = lambda request: reply

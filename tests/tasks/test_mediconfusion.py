@@ -100,6 +100,7 @@ def test_replaying_multiple_choice(server, with_images, tmp_path, medtasks, name
         assert scores[f"{metric}_stderr,none"] == pytest.approx(statistics.stdev(values) / 176**0.5)
 
 
+@pytest.mark.usefixtures("no_exam")
 def test_replaying_free_form(server, judge, with_images, tmp_path, medtasks):
     root, ids = with_images
     prompts = shared_json("mediconfusion/prompts.json")

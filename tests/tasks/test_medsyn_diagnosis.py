@@ -108,6 +108,7 @@ def test_scores_and_the_gap_by_hand(tmp_path, answering, medtasks):
     ]
 
 
+@pytest.mark.usefixtures("no_exam")
 def test_the_judges_four_or_more_is_covered(tmp_path, answering, grading, medtasks):
     root, output = data_root(tmp_path, CASES), tmp_path / "out"
     metrics = ("ddx_coverage_judged", "judge_score", "judge_failure_rate", "judge_disagreement")

@@ -47,7 +47,7 @@ def grade(
     record = {
         "judge_failures": len(failed),
         "judge_changed_fields": changed_fields(text.details for text in texts) or None,
-        "judge_exam": examine(judge, spec.hooks, wording, items, own),
+        "judge_exam": examine(judge, spec, wording, items, own),
     }
     for mark in marks_of_judge(record):
         logger.warning(f"{task} {mark.flaw}, so it is marked `{mark.label}`. {mark.remedy}")

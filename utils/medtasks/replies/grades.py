@@ -40,9 +40,7 @@ _LABEL = pattern(
     (?:{_GRADE}(?:\ {_GRADE})?|{_OUTCOME}){_SET_OFF}"""
 )
 _ANSWER_LABEL = pattern(rf"(?:^|\n)[\[【]?{_ANSWER}{_SET_OFF}")
-_IN_PROSE = pattern(
-    rf"(?:{_GRADE}|\b(?:rate|give|assign|award))[^\d\n.。]{{0,25}}\n?{_OPENING}\Z"
-)
+_IN_PROSE = pattern(rf"(?:{_GRADE}|\b(?:rate|give|assign|award))[^\d\n.。]{{0,25}}\n?{_OPENING}\Z")
 _ANSWER_IN_PROSE = pattern(rf"{_ANSWER}[^\d\n.。]{{0,25}}\n?{_OPENING}\Z")
 _OF_A_RESPONSE = pattern(
     r"\b(?:respon[sd]\w+|reply|reference|candidate|model|predicted|gold|key|incorrect|wrong)\b"
