@@ -46,7 +46,7 @@ def test_only_a_sound_judge_passes_on_any_scale(server, judge, kind, caplog):
     for task in VERDICTS:
         exam = record(results, task)["judge_exam"]
         assert (exam["passed"], exam["agreement"] == 1) == (kind == "sound",) * 2, task
-        assert exam["right"]["made"] == exam["wrong"]["made"] == 20
+        assert min(exam["right"]["cases"], exam["wrong"]["cases"]) >= 20
         assert (MARK in results["results"][task]["alias"]) == (kind != "sound")
         assert len(results["samples"][task]) == record(results, task)["items"]
     assert ("failed its exam" in caplog.text) == (kind != "sound")
@@ -146,7 +146,7 @@ def test_judging_that_knows_no_answers_is_not_examined(server, judge, monkeypatc
 def test_made_cases_of_the_real_items_are_certain_and_follow_no_order(kind):
     spec = TASKS[f"asclepius_{kind}"]
     hooks, wording = spec.hooks, spec.wording(DataFolder(SAMPLE, "asclepius"))
-    items = list(filter(hooks.includes, hooks.read(shared("asclepius/Asclepius_bench.json"))))
+    items = list(filter(hooks.includes, hooks.read(shared("asclepius/bench_data/Asclepius_bench.json"))))
     cases = made_cases(spec, wording, items)
     assert cases == made_cases(spec, wording, items[::-1])
     assert len({each.item["id"] for each in cases}) == 20

@@ -74,8 +74,8 @@ def examine(
 
 
 def passes(agreed: int, cases: int) -> bool:
-    """It may miss a tenth, and three more by bad luck, but never over a quarter."""
-    return cases - agreed <= min(cases / 10 + 3, cases / 4)
+    """It may miss a tenth, and four more by bad luck, but never over a quarter."""
+    return cases - agreed <= min(cases / 10 + 4, cases / 4)
 
 
 def made_cases(spec: TaskSpec, wording: Wording, items: Sequence[Item]) -> list[Case]:

@@ -36,7 +36,8 @@ _FINAL = pattern(
     [\s:は]{{0,4}}{_OPENING}\Z"""
 )
 _LABEL = pattern(
-    rf"""(?:^|\n|[.!。]\ ?|(?P<inset>{re.escape(_INSET)}))[\[【<]?(?:(?:the|my|your|overall)\ ){{0,2}}
+    rf"""(?:^|\n|[.!。]\ ?|(?P<inset>{re.escape(_INSET)}))[\[【<]?
+    (?:(?:the|my|your|overall)\ ){{0,2}}
     (?:{_GRADE}(?:\ {_GRADE})?|{_OUTCOME}){_SET_OFF}"""
 )
 _ANSWER_LABEL = pattern(rf"(?:^|\n)[\[【]?{_ANSWER}{_SET_OFF}")
