@@ -9,7 +9,7 @@ def sound(request):
         return re.findall(r"\w+", text.lower())
 
     def ends_with(response, key):
-        return response[-len(key) :] == key
+        return response[-len(key) :] == key and "not" not in response[: -len(key)]
 
     if "[Answer A]" in request.text:
         response = part("[Reply]", "[End")
