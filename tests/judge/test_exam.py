@@ -134,21 +134,24 @@ def test_judging_that_knows_no_answers_is_not_examined(server, judge, monkeypatc
             return verdict
 
         def score(self, item, grade, by_rule):
-            return {"acc": 1.0, "acc_paper": (1.0, 1), "judge_disagreement": (0, 1)}
+            return by_rule
 
-    monkeypatch.setattr("medtasks.task_spec.TaskSpec.judging", Plain())
-    results = run(JUDGED, **server.chat())
-    assert (record(results, JUDGED)["judge_exam"], len(judge.graded)) == (None, 10)
-    assert MARK not in results["results"][JUDGED]["alias"]
+    task = "mediconfusion_ff"
+    monkeypatch.setattr(type(TASKS[task].hooks), "judging", Plain())
+    results = run(task, **server.chat())
+    assert (record(results, task)["judge_exam"], len(judge.graded)) == (None, 6)
+    assert MARK not in results["results"][task]["alias"]
 
 
 @pytest.mark.parametrize("kind", ["mc", "yesno", "severity", "open", "report"])
 def test_made_cases_of_the_real_items_are_certain_and_follow_no_order(kind):
     spec = TASKS[f"asclepius_{kind}"]
     hooks, wording = spec.hooks, spec.wording(DataFolder(SAMPLE, "asclepius"))
-    items = list(filter(hooks.includes, hooks.read(shared("asclepius/bench_data/Asclepius_bench.json"))))
-    cases = made_cases(spec, wording, items)
-    assert cases == made_cases(spec, wording, items[::-1])
+    items = list(
+        filter(hooks.includes, hooks.read(shared("asclepius/bench_data/Asclepius_bench.json")))
+    )
+    cases = made_cases(hooks, wording, items)
+    assert cases == made_cases(hooks, wording, items[::-1])
     assert len({each.item["id"] for each in cases}) == 20
     for item, (message,), is_right in cases:
         response = re.search(r"\nResponse: (.*)\nGrade", message["content"], re.DOTALL)[1]

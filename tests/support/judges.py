@@ -19,5 +19,6 @@ def sound(request):
         listed = ends_with(part("[Differential]", "[End"), part("[Final diagnosis]", "[Diff"))
         return f"Score: {5 * listed}"
     if "[Key]" in request.text:
-        return "A" if ends_with(part("[Reply]", "[End"), part("[Key]", "[Reply]")) else "B"
+        response, key = part("[Reply]", "[End"), part("[Key]", "[Reply]")
+        return "A" if response == key[:1] or ends_with(response, key) else "B"
     return str(int(ends_with(part("\nResponse: ", "\nGrade:"), part("\nAnswer: ", "\nResponse:"))))

@@ -135,7 +135,7 @@ def _with_ours(counted: Workload, task: PackTask) -> Workload:
     items = list({request.doc_id: request.doc for request in task.instances}.values())
     judged = items if spec.is_judged and not task.predicts_only else []
     graded = sum(bool(spec.judging.messages(item, "A", task.wording)) for item in judged)
-    examined = len(made_cases(spec, task.wording, judged))  # at most
+    examined = len(made_cases(spec.hooks, task.wording, judged))  # at most
     allowance = task.reasoning_tokens if isinstance(task, GenerationTask) else 0
     marks = marks_of([data.record], limited=len(items) < len(data.items))
     left_out = data.record.get("items_left_out", 0) - data.record.get("items_without_images", 0)

@@ -14,7 +14,6 @@ from medtasks.chat.client import Messages
 from medtasks.data.source import Item
 from medtasks.data.wording import Wording
 from medtasks.judge.client import Judge
-from medtasks.task_spec import TaskSpec
 
 _CASES_A_SIDE = 20
 _SIDES = {"right": True, "wrong": False}
@@ -41,15 +40,15 @@ class Graded(NamedTuple):
 
 
 def examine(
-    judge: Judge, spec: TaskSpec, wording: Wording, items: Sequence[Item], graded: Sequence[Graded]
+    judge: Judge, hooks: Hooks, wording: Wording, items: Sequence[Item], graded: Sequence[Graded]
 ) -> dict[str, Any] | None:
     """What the record says of the exam. None where the benchmark has no answer that is certain."""
-    rules = spec.judging
+    rules = hooks.judging
     if not (graded and isinstance(rules, ExaminedJudging)):
         return None
-    own = _on_own_responses(spec.hooks, rules, graded)
+    own = _on_own_responses(hooks, rules, graded)
     thin = {side for side, agreed in own.items() if len(agreed) < _CASES_A_SIDE}
-    made = [case for case in made_cases(spec, wording, items) if case.is_right in thin]
+    made = [case for case in made_cases(hooks, wording, items) if case.is_right in thin]
     texts = judge.verdicts([c.prompt for c in made], lambda text: rules.read(text) is not None)
     agreements = {side: dict(agreed) for side, agreed in own.items()}
     for case, text in zip(made, texts, strict=True):
@@ -78,13 +77,13 @@ def passes(agreed: int, cases: int) -> bool:
     return cases - agreed <= min(cases / 10 + 4, cases / 4)
 
 
-def made_cases(spec: TaskSpec, wording: Wording, items: Sequence[Item]) -> list[Case]:
+def made_cases(hooks: Hooks, wording: Wording, items: Sequence[Item]) -> list[Case]:
     """The same for every model and every order of the items, so that they are paid for once."""
-    if not (items and isinstance(spec.judging, ExaminedJudging)):
+    if not isinstance(hooks.judging, ExaminedJudging):
         return []
     drawn = sorted(items, key=lambda item: hashlib.sha256(str(item["id"]).encode()).digest())
-    sound = [item for item in drawn if not spec.hooks.flaw(item)] or drawn
-    return list(islice(_cases(spec.judging, wording, sound), len(_SIDES) * _CASES_A_SIDE))
+    sound = [item for item in drawn if not hooks.flaw(item)] or drawn
+    return list(islice(_cases(hooks.judging, wording, sound), len(_SIDES) * _CASES_A_SIDE))
 
 
 def _cases(rules: ExaminedJudging, wording: Wording, items: Sequence[Item]) -> Iterator[Case]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
-from medtasks.benchmark import Judging
+from medtasks.benchmark import Hooks, Judging
 from medtasks.chat.client import Messages
 from medtasks.completion import changed_fields, details_of
 from medtasks.data.source import Item
@@ -15,7 +15,6 @@ from medtasks.judge.exam import Graded, examine
 from medtasks.log import logger
 from medtasks.marks import marks_of_judge
 from medtasks.replies.answer import answer_of
-from medtasks.task_spec import TaskSpec
 
 
 class Verdicts(NamedTuple):
@@ -24,10 +23,11 @@ class Verdicts(NamedTuple):
 
 
 def grade(
-    judge: Judge, spec: TaskSpec, wording: Wording, pairs: Sequence[tuple[Item, str]]
+    judge: Judge, task: str, hooks: Hooks, wording: Wording, pairs: Sequence[tuple[Item, str]]
 ) -> Verdicts:
     """An item whose own prompt was rejected has no reply to grade, and gets an empty verdict."""
-    task, rules = spec.name, spec.judging
+    rules = hooks.judging
+    assert rules, f"{task} has no rules for a judge"
     unanswered = {item["id"]: "" for item, reply in pairs if details_of(reply).rejected}
     asked = _prompts(rules, wording, pairs)
     texts = judge.verdicts(list(asked.values()), partial(_is_readable, rules))
@@ -47,7 +47,7 @@ def grade(
     record = {
         "judge_failures": len(failed),
         "judge_changed_fields": changed_fields(text.details for text in texts) or None,
-        "judge_exam": examine(judge, spec, wording, items, own),
+        "judge_exam": examine(judge, hooks, wording, items, own),
     }
     for mark in marks_of_judge(record):
         logger.warning(f"{task} {mark.flaw}, so it is marked `{mark.label}`. {mark.remedy}")

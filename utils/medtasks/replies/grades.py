@@ -19,7 +19,7 @@ from medtasks.replies.verdicts import Verdict, verdict_on
 NUMBER = r"(?<![\d.A-Za-z])-?\d{1,9}(?:\.\d{1,9})?(?![\dA-Za-z]|\.\d)"
 
 # A grade ends its clause or takes a copula; other numbers count days, doses or texts.
-_ENDS = r"""(?=[)\]>」』"']?(?:\ ?(?:$|[\n.,;:!。、(<}\-–—]|because|since|as\b|points?)
+_ENDS = r"""(?=[)\]>」』"']{0,2}(?:\ ?(?:$|[\n.,;:!。、(<}\-–—]|because|since|as\b|points?)
     |\ (?-i:[A-Z][a-z]*\b)
     |点|です|だ|で[あし]|と(?:判断|評価|考|思|し|な|言)|に(?:な|相当|該当)|程度|が(?:妥当|適切)))"""
 _OR = r"(?:\ ?(?:or|to|and|[~〜/]|から?|または)\ ?|[-–])"
@@ -27,34 +27,41 @@ _OPENING = r"""[(\[<「"']{0,2}"""
 _INSET = "\t"  # starts a line that is an entry of a list
 _GRADE = r"""(?:\b(?:grade|score|mark|rating|verdict|judge?ment|similarity)
     |類似[度性]|スコア|評価|判定|评分|得分|分数)"""
+_FOR_THIS = (
+    r"(?:\ (?:for|of)\ (?:the|this)(?:\ (?:given|model's))?\ (?:response|answer|reply|list))?"
+)
 _OUTCOME = r"(?:result|decision|evaluation|assessment|conclusion|output)"
 _ANSWER = r"(?:\banswer|答え|回答|答案)"
 _SET_OFF = rf"""(?:\ ?\([^()\n]{{0,30}}\))?["'\]】>]?\ ?(?:[:=\n]|[-–—]\ |(?<=[\]】>]))
     \s{{0,3}}{_OPENING}\Z"""
 _FINAL = pattern(
-    rf"""(?:final\ {_GRADE}(?:\ is)?|final\ (?:answer|{_OUTCOME})(?=:)|最[終终](?:的な)?\w{{1,3}})
+    rf"""(?:final\ {_GRADE}{_FOR_THIS}(?:\ is)?|final\ (?:(?P<answer>answer)|{_OUTCOME})(?=:)
+    |最[終终](?:的な)?\w{{1,3}})
     [\s:は]{{0,4}}{_OPENING}\Z"""
 )
 _LABEL = pattern(
     rf"""(?:^|\n|[.!。]\ ?|(?P<inset>{re.escape(_INSET)}))[\[【<]?
     (?:(?:the|my|your|overall)\ ){{0,2}}
-    (?:{_GRADE}(?:\ {_GRADE})?|{_OUTCOME}){_SET_OFF}"""
+    (?:{_GRADE}(?:\ {_GRADE})?|{_OUTCOME}){_FOR_THIS}{_SET_OFF}"""
 )
 _ANSWER_LABEL = pattern(rf"(?:^|\n)[\[【]?{_ANSWER}{_SET_OFF}")
 _IN_PROSE = pattern(rf"(?:{_GRADE}|\b(?:rate|give|assign|award))[^\d\n.。]{{0,25}}\n?{_OPENING}\Z")
+_GRADE_IS = pattern(rf"{_GRADE}{_FOR_THIS}(?:\ is|:)\ {_OPENING}\Z")
 _ANSWER_IN_PROSE = pattern(rf"{_ANSWER}[^\d\n.。]{{0,25}}\n?{_OPENING}\Z")
 _OF_A_RESPONSE = pattern(
     r"\b(?:respon[sd]\w+|reply|reference|candidate|model|predicted|gold|key|incorrect|wrong)\b"
 )
 _ECHOES_THE_PROMPT = pattern(r"(?:^|\n)response:")
 _QUOTED = pattern(
-    rf"""(?:(?:\b(?:reference|gold|key|target|truth|response|reply|prediction|answers?|count)
-          |\b(?:maximum|highest|lowest|perfect|full|confidence)(?:\ \w+){{0,2}})
+    rf"""(?:\b(?:reference|gold|key|target|truth|response|reply|prediction|answers?|count)
         (?:(?:\ given|\ provided)?\ (?:is|was|of|should\ be)|:)
       | 's\ (?:\w+\ )?answer(?::|\ is)
-      | \b(?:says?|said|state[sd]|answer(?:s|ed)|chose|chooses|select(?:s|ed)|picked|expect(?:s|ed)
+      | \b(?:says|said|state[sd]|answer(?:s|ed)|chose|chooses|select(?:s|ed)|picked|expect(?:s|ed)
           |option|type|stage)
     )\s{{1,2}}{_OPENING}\Z | (?:テキスト|文|text\ |sentence\ )\Z"""
+)
+_OF_SOMETHING_ELSE = pattern(
+    r"\b(?:maximum|highest|lowest|perfect|full|confidence)(?:\ \w+){0,2}(?:\ is|\ of|:)\s{1,2}\Z"
 )
 _DENIED = pattern(
     r"(?:\bnot|n't|\bcannot)\ (?:give|rate|assign|award|get|earn|deserve|merit|be)\b[^\n.,;:]*\Z"
@@ -70,7 +77,7 @@ _RETRACTS = pattern(
 )
 _STARTS_LINE = pattern(rf"(?:^|\n){_OPENING}\Z")
 _STARTS_SENTENCE = pattern(r"[.!]\ \Z")
-_ENDS_LINE = pattern(r"""[)\]」"']?(?:点|です)*[.。!]?\ *(?:\n|$)""")
+_ENDS_LINE = pattern(r"""[)\]」"']{0,2}(?:点|です)*[.。!]?\ *(?:\n|$)""")
 _NEXT_ITEM = re.compile(rf"\n(?:{NEXT_ITEM}|(?:テキスト|Text )1 ?:)")
 _EXPLANATION = pattern(r"\b(?:explanation|reason(?:s|ing)?|rationale|justification)\ ?[:\n]")
 _REVISION = pattern(rf"(?:\n|[.!]\ )(?:final\ {_GRADE}|{_TURN}\b)")
@@ -159,26 +166,34 @@ def _declarations(text: str, grade: str, meaning: Callable[[str], str]) -> Itera
         elif _ANSWER_LABEL.search(left):
             weight = None if is_an_echo else _Weight.ANSWER
         else:
-            weight = _set_apart(text, mention) or _in_prose(text, mention, is_of_a_response)
+            weight = _set_apart(text, mention, is_of_a_response)
+            weight = weight or _in_prose(text, mention, is_of_a_response)
         if weight:
             has_graded |= weight > _Weight.UNDECLARED
             is_final = weight in (_Weight.SUMMING_UP, _Weight.LABELLED, _Weight.FINAL)
             yield Declaration(grades, weight, is_final)
 
 
-def _set_apart(text: str, mention: Mention) -> _Weight | None:
+def _set_apart(text: str, mention: Mention, is_of_a_response: bool) -> _Weight | None:
     left, own = before(text, mention.start), text[mention.start : mention.end]
     if (final := _FINAL.search(left)) and not left[: final.start()].endswith("'s "):
-        return None if is_supposed(text, mention) else _Weight.FINAL
+        may_be_quoted = final["answer"] and is_of_a_response  # as a response's \boxed{} is
+        weight = _Weight.ANSWER if may_be_quoted else _Weight.FINAL
+        return None if is_supposed(text, mention) else weight
     if label := _LABEL.search(left):
         return _Weight.IN_A_LIST if label["inset"] else _Weight.LABELLED
-    if _STARTS_LINE.search(left) and not _QUOTED.search(left):
+    if _STARTS_LINE.search(left) and not _is_quoted(left):
         if _ENDS_LINE.match(text, mention.end):
             return _Weight.ALONE
         if "\n" not in left:  # "1. The response…" may be a list of one point
             return _Weight.IN_PROSE if text.startswith("1. ") else _Weight.ALONE
     is_a_sentence = _STARTS_SENTENCE.search(left) and _ENDS_LINE.match(text, mention.end)
     return _Weight.ALONE if is_a_sentence and own.isalpha() else None
+
+
+def _is_quoted(left: str) -> bool:
+    quoted = _QUOTED.search(left) and not _GRADE_IS.search(left)
+    return bool(quoted or _OF_SOMETHING_ELSE.search(left))
 
 
 def _in_prose(text: str, mention: Mention, is_of_a_response: bool) -> _Weight | None:
@@ -190,7 +205,7 @@ def _in_prose(text: str, mention: Mention, is_of_a_response: bool) -> _Weight | 
     if _ANSWER_IN_PROSE.search(left) and not is_of_a_response:
         return _Weight.ANSWER_IN_PROSE
     is_a_word = len(own) > 1 and own[0].isalpha()  # which no response has for its answer
-    if _QUOTED.search(left) and not is_a_word:
+    if _is_quoted(left) and not is_a_word:
         return None
     if _IN_PROSE.search(left):
         return _Weight.SUMMING_UP if is_in_summing_up(text, mention) else _Weight.IN_PROSE

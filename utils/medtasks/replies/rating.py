@@ -20,7 +20,8 @@ def read_rating(reply: str, lowest: int, highest: int) -> int | None:
 
 def without_scale(text: str, lowest: int, highest: int) -> str:
     scale = (
-        rf"\(?(?<!\d){lowest}(?:-| ?(?:[~〜]|to|から) ?){highest}(?!\d)\)?|\({lowest} - {highest}\)"
+        rf"\(?(?<!\d){lowest}(?:-| ?(?:[~〜]|to|から) ?){highest}(?!\d)\)?"
+        rf"|(?:\(|scale of |from ){lowest} - {highest}\)?"
         rf"| ?(?:/|out of) ?{highest}\b|{highest}点満点(?:中|で)?|\d段階"
     )
     return re.sub(scale, "", text)

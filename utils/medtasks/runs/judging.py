@@ -55,7 +55,7 @@ def _judged(task: TaskRun, judge: "Judge") -> TaskRun:
     wording = spec.wording(DataFolder(data_root(task.data_dir), spec.benchmark))
     responses = [(sample.doc, sample.response()) for sample in task.samples]
     pairs = [(item, each if isinstance(each, str) else str(each)) for item, each in responses]
-    verdicts, said = grade(judge, spec, wording, pairs)
+    verdicts, said = grade(judge, spec.name, spec.hooks, wording, pairs)
     for warning in wording.warnings():
         warn_once(warning)
     samples = [

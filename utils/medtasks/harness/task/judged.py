@@ -46,7 +46,7 @@ class JudgedTask(GenerationTask):
         if not (self.predicts_only or self._verdicts):
             # The harness scores one item at a time; ask for all at once.
             pairs = [(each.doc, each.filtered_resps["none"]) for each in self.instances]
-            ask = partial(grade, self._judge, self.spec, self.wording)
+            ask = partial(grade, self._judge, self.spec.name, self.spec.hooks, self.wording)
             assert self.backend
             self._verdicts, said = on_first_rank(self.backend.lm, pairs, ask)
             self.data.record |= said
