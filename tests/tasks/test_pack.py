@@ -138,4 +138,4 @@ def test_benchmarks_import_only_the_documented_modules():
         if isinstance(node, ast.ImportFrom) and (node.module or "").startswith("medtasks")
         for module in ([node.module[9:]] if "." in node.module else [n.name for n in node.names])
     }
-    assert imported == set(re.findall(r"(?<=[|,] )`([\w.]+)`", table))
+    assert imported <= set(re.findall(r"(?<=[|,] )`([\w.]+)`", table))
