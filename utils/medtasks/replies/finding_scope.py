@@ -13,7 +13,8 @@ from medtasks.replies.markup import pattern
 _ADVERBS = r"(?:\ (?:\w+ly|be|been|being|well|now|since|yet|also|all)){0,4}"
 _SEEN = r"""(?:seen|identified|visuali[sz]ed|visible|present|evident|apparent|appreciated|noted
     |demonstrated|detected|observed|found|suspected|suggested|shown|confirmed)"""
-_EARLIER = r"(?:\ \w+){0,3}?\ (?:prior|previous(?:ly)?|earlier|before|comparison)\b"
+_OTHER_IMAGE = r"""\ (?:previously|before
+    |(?:on|in)(?:\ \w+){0,3}?\ (?:prior|previous|earlier|comparison|lateral\ (?:view|image)))"""
 # These hold a denial's words, and deny no finding.
 _NO_DENIAL = pattern(
     rf"""\b(?:
@@ -22,8 +23,9 @@ _NO_DENIAL = pattern(
         (?=\ (?:in|of|from|since|to|with|compared|and|is)\b|,|$)
     | (?:not|partial(?:ly)?|incomplete(?:ly)?|near(?:ly)?|almost|mostly|largely){_ADVERBS}
         (?:[\ -]complete)?\ (?:resolved|resolution|cleared|clearing)
-    | not{_ADVERBS}\ {_SEEN}(?=(?:\ (?:on|in))?{_EARLIER})(?=\ (?:on|in|previously|before)\b)
-    | not\ only | with\ or\ without
+    | not{_ADVERBS}\ {_SEEN}{_OTHER_IMAGE} | not\ previously\ {_SEEN}
+    | (?:no|absent|absence\ of|lack\ of|without)(?:\ visible|\ peripheral)?\ lung\ markings
+    | not\ well[\ -](?:defined|circumscribed) | not\ only | with\ or\ without
     )\b"""
 )
 _DENIES_BEFORE = pattern(
@@ -46,15 +48,16 @@ _DENIES_AFTER = pattern(
     | rather\ than | against | unlikely | less\ likely | low\ (?:suspicion|probability)
     | rul(?:e|es|ed|ing)[\ -]out | r/o | exclu(?:de|des|ding|sion) | unable\ to | impossible\ to
     | (?:evaluat|assess|look|check|monitor|screen|search|sensitiv|examin|watch)\w*(?:\ \w+)?\ for
+    | for\ any | to\ (?:assess|check|evaluate)\ (?:include|are)
     | (?:limit\w*|preclud\w+)\ (?:the\ )?(?:evaluation|assessment|detection)\ of
     | (?:difficult|hard)\ to | history\ of | h/o | risk\ (?:of|for) | if | whether
     | mimic\w* | simulat(?:es?|ing) | (?:can|may)\ miss
     )\b"""
 )
-_DESCRIBED = r"""(?:the|an?|small|tiny|trace|minimal|mild|moderate|severe|marked|large|stable
+_DESCRIBED = r"""(?:the|an?|small|tiny|trace|minimal|mild|moderate|severe|marked|stable
     |unchanged|persistent|new|increased|increasing|worsening|improving|improved|patchy|chronic|old
     |healed|left|right|bilateral|bibasilar|probable|possible|likely|only|just|heart
-    |cardiac)(?:ly)?\b"""
+    |cardiac|superimposed|underlying|large\ (?:left|right|bilateral))(?:ly)?\b"""
 _NEW_CLAUSE = pattern(
     r"""\b(?:
       but | however | (?:al)?though | yet(?!\ (?:been|be)\b) | while | whereas | except | besides
@@ -63,7 +66,7 @@ _NEW_CLAUSE = pattern(
     | (?<!if\ )(?<!whether\ )there\ (?:is|are|has|have|remains?)
     | (?<!consistent\ )(?<!compatible\ )(?<!keeping\ )(?<!associated\ )with(?!\ or\b)
     )\b
-    | ,\ which\b(?!\ (?:has|have|is|are)\ (?:now\ |since\ )?(?:resolved|no\ longer))
+    | ,\ which\b(?!\ would|\ (?:has|have|is|are)\ (?:now\ |since\ )?(?:resolved|no\ longer))
     | (?:\band|,)\ (?=(?:no|shows?|demonstrates?|reveals?)\b) | \ (?=without\b)
     | (?:(?<=stable)|(?<=unchanged)|(?<=present)|(?<=seen)|(?<=noted)|(?<=persists)|(?<=enlarged))
       ,?\ and\b

@@ -13,7 +13,7 @@ _HEART = r"""(?:heart(?!\ (?:border|failure))
       \ (?:silhouette|size|shadow|contour|outline)s?)"""
 _LARGE = r"""(?:enlarged(?!\ (?:hil|lymph|aort|pulmonary|thyroid|mediastin))
     |(?:larger|bigger|wider)(?=\ than)
-    |(?:large|prominent|increased)(?=\ in\ size|\ for\b|\ and\b|\ ?[,(]|$))"""
+    |(?:large|prominent|increased|widened)(?=\ in\ size|\ for\b|\ and\b|\ ?[,(]|$))"""
 _PLEURA = r"(?:pleural\ (?:space|cavity)|hemithorax)"
 _ELSEWHERE = r"(?<!pericardial\ )(?<!joint\ )(?<!tissue\ )(?<!subcutaneous\ )(?<!breast\ )"
 _ANGLE = r"costo-?(?:phrenic|diaphragmatic)"
@@ -24,7 +24,8 @@ _TERMS = {
         | (?:lobe|lung){_GAP}collapsed""",
     "cardiomegaly": rf"""cardiomegaly | {_HEART}{_GAP}{_LARGE}
         | (?:cardiac|heart|silhouette|ventricular|chamber)\ enlargement
-        | (?:enlarged|enlargement\ of|large|increased|prominent|prominence\ of)(?:\ the)?\ {_HEART}
+        | (?<!non-)(?:enlarged|enlargement\ of|large|increased|prominent|prominence\ of)
+          (?:\ the)?\ {_HEART}
         | borderline\ (?:heart|cardiac)\ size | heart\ size\ (?:is\ )?borderline(?!\ normal)
         | (?:increased|enlarged|elevated)\ cardiothoracic\ ratio
         | cardiothoracic\ ratio{_GAP}(?:increased|enlarged|elevated)""",

@@ -17,8 +17,9 @@ _NOT_THE_IMAGE = pattern(
 )
 # A heading that denies what is listed under it.
 _DENIES_A_LIST = pattern(
-    r"""(?:\b(?:no|not|without|negative|free|absence|clear)\b[\w\ ]{0,50}\b(?:of|for|following)
-      (?:\ \w+){0,4}
+    r"""(?:\b(?:no|not|without|negative|free|absence|clear)\b
+      (?:(?!except|but|apart|aside)[\w,\ ]){0,50}
+      \b(?:of|for|following|such\ as|including)(?:\ \w+){0,4}
     | \b(?:no|without|absent|negatives?|excluded|ruled?\ out|(?:look|check)\ for
          |not\ (?:seen|present|identified|detected|observed|found))
     | ^(?:pertinent\ )?(?:negative|absent|excluded)\ \w+
@@ -46,7 +47,7 @@ def statements_of(report: str) -> Iterator[Statement]:
     for number, line in enumerate(lines):
         if number < skipped_until:
             continue
-        text = line.text.lower()
+        text = line.text.lower().replace("_", " ")
         if line.kind is Kind.FIELD:
             text = f"{line.lead.lower()}: {text}"
         is_heading = line.kind is Kind.HEADING or text.endswith((":", "?"))
