@@ -23,12 +23,13 @@ from .measure import Ratio
 KEY = "The lungs are clear. A normal heart."
 READERS: dict[str, Callable[[str], object]] = {
     "choice": partial(read_choice, options={"A": "Pneumonia", "B": "No effusion"}),
+    "number": partial(read_choice, options={"A": "1 mg", "B": "-1"}),
     "polarity": partial(read_polarity, question="Is there an effusion?"),
     "entities": partial(
         read_entities, gold=gold_entities(["発熱"]), kind="疾患", passage="発熱がある"
     ),
     "free text": partial(same_text, key=KEY),
-    "first label": partial(read_first_label, labels=["effect", "no"]),
+    "label": partial(read_first_label, labels=["effect", "no"]),
     "labels": partial(read_labels, labels={"clear lungs": ["CL"], "heart": ["H"]}),
     "list": read_list,
     "names": read_names,
@@ -44,6 +45,7 @@ READERS: dict[str, Callable[[str], object]] = {
 LOOPS = (
     *(" ", "\n", "_", "(", "1,", "\u0301\u0316", "<think>", "<answer>", "\\boxed{"),
     *("A or ", "no ", "I can't. ", "the lungs are ", "clear lungs are. ", "・発熱、"),
+    *("\\boxed{A} or ", "1 mg-", "clear lungs: no, ", "- heart (H)\n", "7 | gout (G)\n", "a B\n"),
     *(
         "- a\n",
         "> ",

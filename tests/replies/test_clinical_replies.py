@@ -5,13 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from medtasks.replies.final_letter import read_final_letter
-from medtasks.replies.labels import read_first_label, read_labels
+from medtasks.replies.labels import read_labels
 from medtasks.replies.name_lists import normalised, read_names, read_names_after_bar
 from medtasks.replies.tagged_words import read_tagged_mentions
 
 OPTIONS = {"A": "Small molecule", "B": "Biotech", "C": "Vaccine", "D": "Gene therapy"}
 LABELS = {"cell death": ("CD",), "growth and spread": ("A", "metastasis"), "ageing": ("AG",)}
-RELATIONS = ["DDI-effect", "DDI-int", "DDI-false"]
 
 
 @pytest.mark.parametrize(
@@ -48,21 +47,6 @@ def test_a_final_letter(reply, letter):
 @given(st.lists(st.sampled_from(["A", "Vaccine", "ANSWER: C", "not B", "\n", "wait", "?"])))
 def test_the_last_answer_line_decides_whatever_precedes_it(words):
     assert read_final_letter(" ".join(words) + "\nANSWER: D", OPTIONS) == "D"
-
-
-@pytest.mark.parametrize(
-    ("reply", "label"),
-    [
-        ("'ddi-EFFECT'", "DDI-effect"),
-        ("It is DDI-int, not DDI-effect.", "DDI-int"),
-        ("DDI-int is tempting.\nAnswer: DDI-false", "DDI-false"),
-        ("False.", "DDI-false"),
-        ("A DDI interaction has an effect.", None),
-        ("", None),
-    ],
-)
-def test_the_first_label(reply, label):
-    assert read_first_label(reply, RELATIONS, "DDI-") == label
 
 
 @pytest.mark.parametrize(

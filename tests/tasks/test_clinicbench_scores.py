@@ -19,6 +19,8 @@ from medtasks.harness.catalogue import Catalogue
 from medtasks.metrics.estimates import AGGREGATIONS
 from medtasks.settings import Settings
 from medtasks.task_data import TaskData
+from tests.replies import test_label_sets as label_sets
+from tests.replies import test_tagged_and_listed as entities
 from tests.support.clinicbench import REAL, module, real_file, real_root, real_table, run_in_order
 from tests.support.shared import read_jsonl, shared_json
 
@@ -103,6 +105,39 @@ def test_every_real_file_runs_and_its_key_scores_one(server, root, data_set):
     assert row["sample_len"] == len(server.requests) == REAL[data_set][2]
     assert {row[name] for name in ("acc", "f1", "rougeL", "rougeL_authors") if name in row} == {1}
     assert row.get("invalid_rate", 0) == row["refusal_rate"] == 0
+
+
+def test_every_real_key_scores_one_in_a_chat_models_layouts(score):
+    generator = random.Random(0)
+    hallmarks = module("labels").HALLMARKS
+
+    def as_hoc(names):
+        checklist = label_sets.checklist(*generator.choice(label_sets.CHECKLISTS), names, hallmarks)
+        other = generator.choice(label_sets.other_layouts(names, hallmarks))
+        return generator.choice([checklist, other])
+
+    def as_ddi(label):
+        other = generator.choice([each for each in RELATIONS if each != label])
+        return generator.choice(label_sets.ONE_LABEL).format(label=label, other=other)
+
+    def as_bc5(sentence):
+        return entities.listed(generator.choice(entities.LISTS), mentions(sentence) or ["none"])
+
+    def as_ncbi(sentence):
+        pairs = [(word, tag[0]) for word, tag in sentence]
+        # The type alone cannot part two mentions that touch.
+        touch = re.search("[BI]B", "".join(tag for _, tag in pairs))
+        tags = generator.choice(entities.TAGS[: -2 if touch else None])
+        return entities.tagged(generator.choice(entities.TAGGED), tags, pairs)
+
+    for data_set, replies in (
+        ("hoc", [as_hoc(key.split("\n")) for key in keys("hoc")]),
+        ("ddi", map(as_ddi, keys("ddi"))),
+        ("bc5_disease", map(as_bc5, sentences("bc5_disease"))),
+        ("ncbi_disease", map(as_ncbi, sentences("ncbi_disease"))),
+    ):
+        row = score(data_set, replies)
+        assert (row["f1"], row["invalid_rate"]) == (1, 0), data_set
 
 
 def percent(value):

@@ -94,7 +94,7 @@ def _drug_names(entry: str) -> list[str]:
 
 class ListedEntities(ListAnswer):
     def predicted(self, item: Item, reply: str) -> Set[Hashable] | None:
-        return read_names_after_bar(reply, self.names(item))
+        return read_names_after_bar(reply, self.names(item), item["text"])
 
     def as_reply(self, names: Sequence[str]) -> str:
         return "| " + ", ".join(names)

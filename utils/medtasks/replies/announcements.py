@@ -7,7 +7,7 @@ from medtasks.replies.markup import pattern
 from medtasks.replies.mentions import before
 from medtasks.replies.verdicts import ADVERBS
 
-_CHOICE = r"(?:option|choice|one|response|letter)"
+_CHOICE = r"(?:option|choice|one|response|letter|label)"
 _LABEL = pattern(
     rf"""
     (?: (?: (?P<answer>(?:\b|_)(?:answers?|ans)(?:[ _]{_CHOICE})?)
@@ -18,6 +18,8 @@ _LABEL = pattern(
             (?:is|are|remains|(?:would|should|must|will|(?:seems|appears|has)\ to)\ be)\b
           |(?=["'\]】]?\ ?[:=\n\-–—]|[\]】]))
       | (?<![a-z]\ )\b(?:choice|selection|conclusion|verdict|correction|prediction|decision)(?=:)
+      | (?<![a-z]\ )\b(?:label|classification|relation)(?=:)
+      | (?<![a-z],\ )\bthe\ label\ (?:is|should\ be)
       | \b(?:I|we)(?:'d|'ll|\ would|\ will)?\ (?:choose|select|pick|go\ with|go\ for|answer)
       | \b(?:change|changing|switch|switching)\ (?:my\ answer\ )?to
       | (?<![不誤])(?P<kanji>答え|正解|正答|回答|解答|結論|答案|结论|答(?=[:】]))

@@ -4,6 +4,14 @@ import re
 
 from medtasks.replies.reasoning import without_reasoning
 
+# What joins two answers, so that the later is no correction of the earlier.
+LINK = (
+    r"(?:(?:\b(?:and/or|and|or|plus|also|as\ well\ as)\b|\\?&|[+/とか和或・]|または|および)"
+    r"(?:\ (?:also|alternatively|maybe|perhaps|possibly)){0,2})"
+)
+_LINKED_MARKS = re.compile(
+    rf"(?:</answer>|<\|end_of_box\|>)([ ,]{{0,3}}{LINK} ?|, ?)(?:<answer>|<\|begin_of_box\|>)"
+)
 # Outermost first: GLM-V puts its box inside the tags. A closing mark may be lost to a stop string.
 _ANSWER_MARKS = [
     re.compile(rf"{opens}((?:(?!{opens}|{closes}).)*)", re.IGNORECASE | re.DOTALL)
@@ -20,7 +28,7 @@ _SPECIAL_TOKEN = re.compile(
 
 def answer_of(reply: str) -> str:
     """The reply less its reasoning and special tokens; where it marks an answer, the last one."""
-    answer = without_reasoning(reply)
+    answer = _LINKED_MARKS.sub(r"\1", without_reasoning(reply))
     for mark in _ANSWER_MARKS:
         if marked := [text for text in mark.findall(answer) if text.strip()]:
             answer = marked[-1]

@@ -12,7 +12,8 @@ _ANSWER_FIELDS = [
         r"final (?:answer|choice|option)|最終|最终",
         r"\bans(?:wers?)?\b|回答|解答|正解|正答|答え|答案",
         r"\b(?:choice|option|letter|select\w*|chosen|predict\w*|label|decision)\b|選択|选项|选择",
-        r"\b(?:result|response|output|conclusion|verdict|diagnosis|correct|final)\b|結論|结论",
+        r"\b(?:result|response|output|conclusion|verdict|diagnosis|correct|final|relation)\b"
+        r"|結論|结论",
     )
 ]
 _OTHER_FIELD = re.compile(

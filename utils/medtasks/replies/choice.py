@@ -19,6 +19,7 @@ from medtasks.replies.inference import inferred
 from medtasks.replies.line import Kind, Line
 from medtasks.replies.markup import plain_text
 from medtasks.replies.mentions import Mention, find_mentions
+from medtasks.replies.quantities import plain_numbers, without_false_quotation
 from medtasks.replies.question import Question
 from medtasks.replies.statements import stated_polarity, with_english_polarity
 from medtasks.replies.structure import lines_of
@@ -32,8 +33,9 @@ _LETTERED = re.compile(r"\(?[A-Za-z][).:] ")
 def read_choice(reply: str, options: Mapping[str, str], question: str = "") -> str | None:
     """The chosen option's letter. `options` maps capital letters to texts, which may be empty.
 
-    An option whose key is no single letter can be chosen only by its text. `question` is the
-    stem, which tells a restatement from an answer, and whether the wrong option is asked for.
+    An option whose key is no single letter is chosen by its text or, if it has none, by its key.
+    `question` is the stem, which tells a restatement from an answer, and whether the wrong
+    option is asked for.
     """
     return _only(_chosen(answer_of(reply), options, question))
 
@@ -58,20 +60,23 @@ def _only(options: Set[str]) -> str | None:
 def _chosen(answer: str, options: Mapping[str, str], stem: str) -> Set[str]:
     if len(answer) == 1 and answer.upper() in options:
         return {answer.upper()}
-    options = {
-        key: " ".join(plain_text(text).split()).rstrip(".。") for key, text in options.items()
-    }
-    if quoted := _quoted_whole(plain_text(answer), options):
+    options = {key: " ".join(_plain(text).split()).rstrip(".。") for key, text in options.items()}
+    if quoted := _quoted_whole(_plain(answer), options):
         return quoted
-    lines, question = lines_of(_BOLD_LETTER.sub(r"(\1)", answer)), Question(stem)
-    values = list(answer_fields(lines))
+    lines = lines_of(_BOLD_LETTER.sub(r"(\1)", without_false_quotation(answer)))
+    question = Question(_plain(stem))
+    values = list(map(plain_numbers, answer_fields(lines)))
     for value in values:
         if chosen := _quoted_whole(value, options) or _in_prose(
             f"Answer: {value}", options, question
         ):
             return chosen
     # What an answer field fails to say is not guessed from the explanation beside it.
-    return _in_prose(_as_prose(lines), options, question, may_infer=not values)
+    return _in_prose(plain_numbers(_as_prose(lines)), options, question, may_infer=not values)
+
+
+def _plain(text: str) -> str:
+    return plain_numbers(plain_text(without_false_quotation(text)))
 
 
 def _quoted_whole(answer: str, options: Mapping[str, str]) -> Set[str]:

@@ -22,7 +22,8 @@ _SUMS_UP = pattern(
 )
 _LEADS_TO = pattern(
     rf"""(?:\b(?:is|are|be|as|was|it's|that's|leaves|leaving|I(?:'d|\ would)?\ (?:say|think|guess)
-        |so|therefore|thus|hence)(?:\ (?:to|that))? | [は是为] | なく | がって | よって | 以上より
+        |(?:falls|fits)\ under|corresponds\ to|so|therefore|thus|hence)
+        (?:\ (?:to|that))? | [は是为] | なく | がって | よって | 以上より
       | (?P<colon>(?<=\w)(?=:)) | (?P<but>\bbut\b))
     [\s,:、]{{0,4}}{ADVERBS}(?:either\ )?$"""
 )

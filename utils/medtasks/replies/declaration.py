@@ -28,7 +28,10 @@ _RETRACTS = pattern(
     (?:[\s,.:!、。\-–—]|{_TURN}|no|I\ (?:think|meant?)|it's|it\ is|it\ should\ be
       |应该?是){{0,12}}\Z"""
 )
-_EXPLAINS = pattern(r"\ (?:is|are|was|would|does|has|can|and|or)(?:n't)?\b|\ ?[はもがとや是不错和]")
+_EXPLAINS = pattern(
+    r"""\ (?:is|are|was|would|does|has|can|could|might|and|or|requires|needs|refers|means|implies
+        |applies\ (?:only|when|if|to))(?:n't)?\b | \ ?[はもがとや是不错和]"""
+)
 _NO_OPTION = pattern(r"(?:n/a|none|unknown|not\ (?:listed|among|provided))\b|.{0,6}[都均]不")
 
 

@@ -4,12 +4,12 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 
 from medtasks.replies.answer import answer_of
-from medtasks.replies.entity_names import Entity, Passage, form, gold_entities, split
+from medtasks.replies.entity_names import Entity, Passage, Piece, form, gold_entities, split
 from medtasks.replies.entity_prose import is_sentence, listed_in, sentences_of
 from medtasks.replies.entries import below_categories, named_cells, named_fields, outermost_entries
 from medtasks.replies.line import Kind, Line
 from medtasks.replies.markup import pattern, plain_text
-from medtasks.replies.sections import Titles, sections_of, split_label
+from medtasks.replies.sections import Sections, Titles, sections_of, split_label
 
 __all__ = ["Entity", "gold_entities", "read_entities"]
 
@@ -32,10 +32,8 @@ def read_entities(
     `passage` tells a name from its decoration. `gold` only ever keeps an entity whole that the
     reply wrote out in full.
     """
-    reader = _Reader(Passage(passage, gold), plain_text(kind))
-    answer, listed, with_commentary = sections_of(answer_of(reply), Titles(reader.asked_for))
-    lists = reader.lists(answer) or reader.lists(listed or with_commentary)
-    pieces = [piece for text in lists for piece in reader.passage.pieces(text)]
+    reader = EntityReader(Passage(passage, gold), plain_text(kind))
+    pieces = reader.pieces(sections_of(answer_of(reply), Titles(reader.asked_for)))
     return {
         entity
         for entity in reader.passage.assembled(pieces)
@@ -43,14 +41,19 @@ def read_entities(
     }
 
 
-class _Reader:
+class EntityReader:
     """Reduces lines to texts that hold nothing but names, glosses and separators."""
 
     def __init__(self, passage: Passage, kind: str) -> None:
         self.passage, self._kind = passage, kind
         self.asked_for = pattern(rf"(?:{_ASKED_FOR}|{re.escape(kind) or '(?!)'})$")
 
-    def lists(self, lines: Sequence[Line]) -> list[str]:
+    def pieces(self, sections: Sections) -> list[Piece]:
+        answer, listed, with_commentary = sections
+        lists = self._lists(answer) or self._lists(listed or with_commentary)
+        return [piece for text in lists for piece in self.passage.pieces(text)]
+
+    def _lists(self, lines: Sequence[Line]) -> list[str]:
         """From the layout and from bare lists. Sentences count only where there are neither."""
         laid_out = self._laid_out(lines)
         if laid_out:  # the text after it comments on it, and the text before it may be a title

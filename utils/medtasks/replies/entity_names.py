@@ -13,6 +13,16 @@ _OUTER_PUNCTUATION = " \t\"'「」『』。."
 _OPENING_CONJUNCTION = re.compile(r"^(?:and\s|および|及び|ならびに|並びに|そして)")
 _CONJUNCTION = r"\sand\s|および|及び|ならびに|並びに|そして"
 _MAYBE_CONJUNCTION = re.compile(r"[とや・/]|\s\|\s")
+_PER = r"""(?:[mdμ]?l|kg|(?<!\d)[mμ]?g|[cm]?m[23]?|d(?:ay)?|h(?:r|our)?|min|sec|w(?:k|eek)?|month|body|dose
+    |fr|kcal)(?![a-z])|[日回週月年時分秒体錠包]|隔日|コース|クール"""
+# A slash or a dot within one joins nothing: 10mg/日, 120/80, 50Gy/25Fr.
+_QUANTITY = re.compile(
+    rf"\d[^\d\s/・とや]{{0,6}}(?:\s?[a-zμ]{{1,4}})?"
+    rf"(?:\s?[/・]\s?(?:[\d.]{{0,6}}\s?(?:{_PER}))\d?)+|\d/\d",
+    re.VERBOSE,
+)
+_BRACKETED = re.compile(r"([^()]{1,200})\(([^()]{1,200})\)[\s\"'」』.]*")
+_ABBREVIATION = re.compile(r"(?=.*[A-Z].*[A-Z\d]|.*\d.*[A-Z]{2})[A-Za-z\d -]{2,12}")
 _BETWEEN_QUOTES = re.compile(r"(?<=[」』])[とや・/\s]{0,3}(?=[「『])")
 _CLOSES_GLOSS = re.compile(r"[)\]】][\s\"'」』.]*$")
 # The two sides of a comma in 1,25-dihydroxy…, N,N'-dimethyl… and 6,718.
@@ -81,6 +91,7 @@ class Passage:
 
     def __init__(self, text: str, gold: Collection[Entity]) -> None:
         self._text = "".join(plain_text(text).casefold().split()).replace("、", ",")
+        self._as_written = plain_text(text)
         self._gold = sorted(gold, key=len, reverse=True)
         self._gold_forms = {piece for entity in gold for piece in entity}
 
@@ -91,7 +102,7 @@ class Passage:
         return bool(name := form(text)) and name in self._text
 
     def is_whole(self, text: str) -> bool:
-        return form(text) in self._gold_forms or self.holds(text)
+        return self.is_gold(text) or self.holds(text)
 
     def holds_any(self, line: str) -> bool:
         return any(self.holds(piece.form) for piece in self.pieces(line[:_LONGEST_NAME]))
@@ -121,6 +132,8 @@ class Passage:
         ]
 
     def _names(self, text: str) -> list[str]:
+        if both := self._with_abbreviation(text):
+            return both
         name = self._without_gloss(text)
         if self.is_whole(name):
             return [name]
@@ -128,8 +141,31 @@ class Passage:
         parts = [text[: cuts[0].start()], text[cuts[0].end() :]] if cuts else []
         if any(map(self.holds, bare := [self._without_gloss(part) for part in parts])):
             return bare
-        parts = _MAYBE_CONJUNCTION.split(name)
+        parts = _at_conjunctions(name)
         return parts if all(map(self.holds, parts)) else [name]
+
+    def is_gold(self, text: str) -> bool:
+        return form(text) in self._gold_forms
+
+    def _with_abbreviation(self, text: str) -> list[str]:
+        """Both names of "5-fluorouracil (5-FU)" where the passage has both, else the one it has."""
+        pair = _BRACKETED.fullmatch(text)
+        if not pair or self.is_gold(text):
+            return []
+        name, other = pair.groups()
+        if self.holds(f"{name}({other}") or self.holds(f"{other}({name}"):
+            return [name, other] if any(map(self._abbreviates, (name, other))) else []
+        if not self._abbreviates(other):
+            return []
+        if not self.is_whole(name):
+            return [other]
+        return [name, other] if form(name)[:1] == form(other)[:1] else []  # else it is a note
+
+    def _abbreviates(self, text: str) -> bool:
+        """Whether the passage has it as a word of its own, in capitals."""
+        letters = " ?".join(map(re.escape, form(text)))
+        found = re.finditer(rf"(?i)(?<![a-z\d]){letters}(?![a-z\d])", self._as_written)
+        return any(_ABBREVIATION.fullmatch(each[0]) for each in found)
 
     def _without_gloss(self, text: str) -> str:
         """Less its closing brackets, but for those that belong to the name."""
@@ -161,6 +197,13 @@ class Passage:
                 entity = tuple(forms[position:end])
             position += len(entity)
             yield entity
+
+
+def _at_conjunctions(text: str) -> list[str]:
+    within = {place for each in _QUANTITY.finditer(text) for place in range(*each.span())}
+    cuts = [cut for cut in _MAYBE_CONJUNCTION.finditer(text) if cut.start() not in within]
+    starts, ends = [0, *(cut.end() for cut in cuts)], [*(cut.start() for cut in cuts), len(text)]
+    return [text[start:end] for start, end in zip(starts, ends, strict=True)]
 
 
 def _last_bracket(text: str) -> int:

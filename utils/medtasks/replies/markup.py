@@ -3,13 +3,21 @@
 import re
 from functools import lru_cache
 
-from medtasks.replies.answer import answer_of
+from medtasks.replies.answer import LINK, answer_of
 from medtasks.unicode import nfkc
 
 _QUOTES = str.maketrans("‘’“”", "''\"\"")
 _LINE_BREAK = re.compile(r"\r\n?|\\n(?![a-z])")  # some models spell it out
 _LATEX_TEXT = re.compile(r"\\(?:text\w*|math\w+)\s?\{([^{}]*)\}")
-_BOXED = re.compile(r"\\boxed\s?\{([^{}]*)\}")
+_BOX = r"\\boxed\s?\{([^{}]*)\}"
+_SPACING = r"(?:[\s$*,;、]|\\[()\[\],;\ ]|\\q?quad){0,12}"
+_LINK = rf"{_SPACING}{LINK}{_SPACING}"
+# Boxes with nothing but a link between them, or an option's text and a link, are one answer.
+_BOXES = re.compile(
+    rf"""{_BOX}(?:(?:{_SPACING}|(?:(?!\b(?:is|not|was)\b|\\boxed)[^.。\n]){{0,60}}?{_LINK}){_BOX})*
+    (?:{_LINK}(?P<letter>\(?[A-J]\)?)(?=[.$]?(?:\n|$)))?""",
+    re.VERBOSE,
+)
 # CommonMark does not see emphasis that touches Japanese punctuation, so its marks are just dropped.
 _DECORATION = re.compile(
     r"""
@@ -34,7 +42,12 @@ def normal_form(text: str) -> str:
     """With its Markdown, but in one width. A boxed answer becomes a `Final answer:` line."""
     text = _LINE_BREAK.sub("\n", nfkc(text).translate(_QUOTES))
     text = _LATEX_TEXT.sub(r"\1", _LATEX_TEXT.sub(r"\1", text))  # one may hold another
-    return _BOXED.sub(lambda boxed: f"\nFinal answer: {boxed[1].strip()}\n", text)
+    return _BOXES.sub(_as_final_answer, text)
+
+
+def _as_final_answer(boxes: re.Match[str]) -> str:
+    answers = [*map(str.strip, re.findall(_BOX, boxes[0])), boxes["letter"]]
+    return f"\nFinal answer: {', '.join(dict.fromkeys(filter(None, answers)))}\n"
 
 
 def undecorated(text: str) -> str:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Container, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from medtasks.replies.quantities import is_part_of_a_quantity
 from medtasks.replies.question import loosely_spaced
 
 # How far around a mention its context is read. A bound keeps long replies linear in time.
@@ -20,7 +21,7 @@ _CLOSING = re.compile(r"""(?:\.?(?:[)\]}>"」】』]|'(?!s\b))){0,2}(?: ?(?:选�
 _FREE_ON_THE_LEFT = re.compile(
     r"""
     (?: ^ | [\n.,;:!?=>。、「」【】『→•○◯×✓✔✗✘✅❌] | (?<![A-Za-z0-9])[(\[{<"'\-–—]
-      | \b[A-J]\)?\ ?[/&]
+      | \b[A-Ja-j]\)?\ ?\\?[/&+|・~〜] | \b(?:plus|also|alternatively|well\ as)
       | [ぁ-ん是为為选選择擇或和及与除非故即以此而但] | 答案 | 只有
       | \b(?: is|are|be|it's|that's|not|n?or|and|than|to|with|so|of|but|for|over|out|then
             | either|neither|both|between|think|believe|say|guess|choose|chose|select|pick
@@ -36,7 +37,8 @@ _FREE_ON_THE_RIGHT = re.compile(
     r"""
     [ \t]*(?:$|[\n)\]}>」】』:,;。、!?「○◯×✓✔✗✘✅❌]) | ["'](?!\w) | \.(?![A-Za-z]\.)
     | [ \t]+[-–—]\s | [–—]
-    | \ ?[/&・]\ ?\(?[A-Ja-j]\b | \ ?[ぁ-ん是选選项項为為和或及与不错錯正最更符只也都均]
+    | \ ?\\?(?:[/&・+|~〜]|plus)\ ?\(?[A-Ja-j]\b
+    | \ ?[ぁ-ん是选選项項为為和或及与不错錯正最更符只也都均]
     | [ \t]+(?:is|isn't|because|seems|appears|fits|matches|describes)\b
     """,
     re.IGNORECASE | re.VERBOSE,
@@ -62,6 +64,7 @@ _TERM_AFTER = re.compile(
     """,
     re.VERBOSE,
 )
+_MAY_BE_SPACE = re.compile(r" |(?<=\d)")
 _ASIDE = re.compile(r"(?: |(?<=[^\0-\x7f]))\([^()]*\)$|〈[^〈〉]*〉$|^「|。?」$")
 _IN_ONE_TERM = re.compile(r" (?:and|or) |/")  # "hepatitis B or C"
 _LETTER_TO_TEXT = re.compile(
@@ -79,9 +82,10 @@ _ANSWERING_NO = re.compile(
 _STARTS_WORD = r"(?:(?<![A-Za-z0-9])(?<![A-Za-z]-)(?<!\d\.)|(?![A-Za-z0-9]))"
 _ENDS_WORD = r"(?:(?![A-Za-z0-9]|-[A-Za-z]|\.\d|(?<=\d) ?[つ個])|(?<![A-Za-z0-9]))"
 _JOIN = re.compile(
-    r"""\.?[ ]*(?P<comma>[,、;])?[ ]*
-    (?:(?P<either>and/or|n?or|to|[/~〜か或]|または|もしくは|あるいは|或者|还是)
-      |(?P<both>and|[&+・とや和及与]|および|及び))?[ ]*(?:maybe\ |possibly\ |perhaps\ )?""",
+    r"""\.?[ ]*(?P<comma>[,、;])?[ ]*(?:[(\n](?=(?:and|or)\ ))?
+    (?:(?P<either>and/or|n?or|to|[/|~〜か或]|または|もしくは|あるいは|或者|还是)
+      |(?P<both>and|plus|as\ well\ as|(?:along|together)\ with|\\?&|[+・とや和及与]|および|及び))?
+    [ ]*(?:(?:maybe|possibly|perhaps|also|alternatively|answer:)\ ){0,2}""",
     re.IGNORECASE | re.VERBOSE,
 )
 _OWN_VERB = re.compile(r" (?:is|isn't|would|does|doesn't|shows|seems)\b|は|[不错只]")
@@ -110,7 +114,8 @@ def find_mentions(text: str, options: Mapping[str, str], expected: Container[int
     """
     texts = list(_text_mentions(text, options))
     mentions: list[Mention] = []
-    for mention in sorted([*texts, *_letter_mentions(text, options, texts, expected)]):
+    letters = [*_letter_mentions(text, options, texts, expected), *_key_mentions(text, options)]
+    for mention in sorted([*texts, *letters]):
         if mentions and _are_one_mention(text, mentions[-1], mention):
             first = mentions.pop()
             named = first.options & mention.options or first.options | mention.options
@@ -140,16 +145,24 @@ def _letter_mentions(
             yield Mention(*letter.span(), frozenset(), by_letter=True)
 
 
+def _key_mentions(text: str, options: Mapping[str, str]) -> Iterator[Mention]:
+    """A label that is all there is of an option names it as surely as a letter does."""
+    keys = {key: key for key, said in options.items() if not said and key[:1].isalpha()}
+    return (each._replace(by_letter=True, by_text=False) for each in _text_mentions(text, keys))
+
+
 def _text_mentions(text: str, options: Mapping[str, str]) -> Iterator[Mention]:
     owners = _owners_of_phrases(options)
     lowered = text.lower()
-    phrases = [phrase for phrase in owners if phrase.partition(" ")[0] in lowered]
+    phrases = [phrase for phrase in owners if _MAY_BE_SPACE.split(phrase, maxsplit=1)[0] in lowered]
     phrases.sort(key=len, reverse=True)  # "not effaced" before "effaced"
     if not phrases:
         return
     choices = "|".join(f"({loosely_spaced(phrase)})" for phrase in phrases)
     for match in re.finditer(rf"{_STARTS_WORD}(?:{choices}){_ENDS_WORD}", text, re.IGNORECASE):
         phrase = phrases[(match.lastindex or 1) - 1]
+        if is_part_of_a_quantity(text, *match.span()):
+            continue
         if phrase != "no" or _ANSWERING_NO.match(text, match.end()):
             yield Mention(*match.span(), frozenset(owners[phrase]), by_text=True)
 

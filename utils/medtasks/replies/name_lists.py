@@ -4,6 +4,8 @@ import re
 from collections.abc import Collection, Sequence
 
 from medtasks.replies.answer import answer_of
+from medtasks.replies.entities import EntityReader
+from medtasks.replies.entity_names import Passage
 from medtasks.replies.entries import (
     Entry,
     below_categories,
@@ -14,14 +16,19 @@ from medtasks.replies.entries import (
 )
 from medtasks.replies.free_text import read_text_answer
 from medtasks.replies.line import Kind, Line
-from medtasks.replies.markup import pattern, plain_answer
-from medtasks.replies.sections import Titles, sections_of, split_label
+from medtasks.replies.markup import pattern
+from medtasks.replies.sections import Sections, Titles, sections_of, split_label
 from medtasks.unicode import nfkc
 
 _DRUGS = Titles(pattern(r"\b(?:drugs?|medications?|medicines?|treatments?|generic|answer)\b"))
 _SENTENCE = pattern(r"\b(?:is|are|may|should|can|please|consult)\b")
 _END_OF_NAME = re.compile(r" \(|:| [-–—] ")
-_NO_NAME = {"", "none", "na", "nodisease", "nodiseases", "recognizedentities"}
+_NO_NAME = re.compile(
+    r"|na|null|recognizedentities|none(?:found|mentioned|identified)?"
+    r"|(?:there(?:is|are))?no(?:specific)?diseases?(?:names?|entities)?"
+    r"(?:(?:is|are|were)?(?:mentioned|found|identified|present))?(?:inth(?:e|is)sentence)?"
+)
+_LAID_OUT = (Kind.ENTRY, Kind.ROW, Kind.FIELD)
 _MOST_COMMAS_IN_A_NAME = 8
 
 
@@ -31,7 +38,8 @@ def normalised(text: str) -> str:
 
 
 def says_none(reply: str) -> bool:
-    return normalised(read_text_answer(reply)) in _NO_NAME - {""}
+    answer = normalised(read_text_answer(reply))
+    return bool(answer and _NO_NAME.fullmatch(answer))
 
 
 def read_names(reply: str) -> list[str]:
@@ -41,7 +49,7 @@ def read_names(reply: str) -> list[str]:
     if len(entries) == 1:
         entries = re.split(r",(?: and\b)?|;", re.sub(r" \([^()]*\)", " ()", entries[0]))
     names = (_END_OF_NAME.split(entry.strip(), maxsplit=1)[0] for entry in entries)
-    return [name for name in dict.fromkeys(map(normalised, names)) if name not in _NO_NAME]
+    return [name for name in dict.fromkeys(map(normalised, names)) if not _NO_NAME.fullmatch(name)]
 
 
 def _entries(lines: Sequence[Line]) -> list[str]:
@@ -66,16 +74,53 @@ def _without_label(text: str) -> str:
     return rest if _DRUGS.of_list.search(label) else text
 
 
-def read_names_after_bar(reply: str, gold: Collection[str]) -> set[str] | None:
-    """The normalised names of lines such as `7 | asthma, gout`; None without such a line.
+def read_names_after_bar(reply: str, gold: Collection[str], passage: str = "") -> set[str] | None:
+    """The normalised names of `7 | asthma, gout`, or else of any list; None without a list.
 
-    `gold` only tells a comma inside a name from one between names.
+    `gold`, which is normalised, only ever keeps a name whole. `passage` tells it from a gloss.
     """
-    lists = [line.partition("|")[2] for line in plain_answer(reply).split("\n") if "|" in line]
-    if not lists:
+    reader = EntityReader(_LoosePassage(passage, gold), "")
+    sections = sections_of(answer_of(reply), Titles(reader.asked_for))
+    if declared := next(filter(_has_bar, sections.answer), None):  # entries may follow its line
+        sections = sections._replace(answer=sections.listed[sections.listed.index(declared) :])
+    pieces = [piece.form for piece in reader.pieces(Sections(*map(_after_bars, sections)))]
+    is_list = any(_has_bar(line) or line.kind in _LAID_OUT for line in sections.with_commentary)
+    if not is_list and not any(map(reader.passage.holds, pieces)):
         return set() if says_none(reply) else None
-    pieces = ([normalised(piece) for piece in re.split("[,|]", names)] for names in lists)
-    return {name for line in pieces for name in _rejoined(line, gold)} - _NO_NAME
+    names = _rejoined(list(map(normalised, pieces)), gold)
+    return {name for name in names if name in gold or not _NO_NAME.fullmatch(name)}
+
+
+class _LoosePassage(Passage):
+    def __init__(self, text: str, gold: Collection[str]) -> None:
+        super().__init__(text, ())
+        self._normalised_gold = gold
+
+    def is_gold(self, text: str) -> bool:
+        return normalised(text) in self._normalised_gold
+
+
+def _has_bar(line: Line) -> bool:
+    return "|" in line.text and line.kind is not Kind.ROW
+
+
+def _after_bars(lines: Sequence[Line]) -> list[Line]:
+    """What follows each bar as an entry, with the entries below. A bare bar opens any list."""
+    first = next((place for place, line in enumerate(lines) if _has_bar(line)), None)
+    if first is None:
+        return list(lines)
+    kept: list[Line] = []
+    goes_on = is_bare = False
+    for line in lines[first:]:
+        if _has_bar(line):
+            names = line.text.partition("|")[2].replace("|", ",").strip(", ")
+            goes_on, is_bare = True, not normalised(names) or names.endswith(":")
+            kept += [] if is_bare else [Line(Kind.ENTRY, names)]
+        elif is_bare:
+            kept.append(line)
+        elif goes_on := goes_on and line.kind is Kind.ENTRY:
+            kept += [] if _SENTENCE.search(_END_OF_NAME.split(line.text)[0]) else [line]
+    return kept
 
 
 def _rejoined(pieces: Sequence[str], gold: Collection[str]) -> list[str]:

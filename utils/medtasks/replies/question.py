@@ -20,6 +20,7 @@ _EMPTY_WORD = re.compile(
     r"\b(?:the|which|what|following|this|that|these|those|are|was|were|for|with|and|from|has|have"
     r"|patient|would|does|one)\b"
 )
+_BEFORE_UNIT = re.compile(r"(?<=\d)(?=[^\W\d]|[%°])")
 _SHORTEST_ECHO = 12  # shorter pieces of a question turn up in answers by chance
 
 
@@ -66,9 +67,13 @@ class Question:
 
 
 def loosely_spaced(text: str) -> str:
-    """A pattern for the text. Beside Japanese or Chinese, a space may as well be left out."""
-    words = text.split()
+    """A pattern for the text. Before a unit, or beside Japanese or Chinese, a space is optional."""
+    words = _BEFORE_UNIT.sub(" ", text).split()
     return "".join(
-        re.escape(word) + (r"\s+" if (word[-1] + following[0]).isascii() else r"\s*")
+        re.escape(word) + (r"\s+" if _are_parted(word[-1] + following[0]) else r"\s*")
         for word, following in pairwise(words)
     ) + re.escape(words[-1])
+
+
+def _are_parted(neighbours: str) -> bool:
+    return neighbours.isascii() and not _BEFORE_UNIT.search(neighbours)

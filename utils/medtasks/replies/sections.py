@@ -93,6 +93,10 @@ def split_label(text: str) -> tuple[str, str]:
     return (label[label.lastindex or 0], text[label.end() :].strip(" :")) if label else ("", text)
 
 
+def is_commentary(title: str) -> bool:
+    return _topic(title, Titles(re.compile("(?!)"))) is _Topic.COMMENTARY
+
+
 def _topics(lines: Sequence[Line], titles: Titles) -> Iterator[_Topic]:
     sections = [_Section(_Topic.UNSTATED)]
     next_number, around_numbers = 0, sections[:]

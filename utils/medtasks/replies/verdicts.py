@@ -49,7 +49,8 @@ _DOUBTED_AFTER = pattern(
     rf"""{_IS}(?:unlikely|less\ likely|ruled\ out|excluded|eliminated|absent|inconsistent|tempting
         |(?:a|the\ most\ \w+)\ distractor)\b
     | \ (?:(?:is|are)(?:\ not|n't)(?!\ (?:excluded|ruled|wrong|incorrect|unlikely))
-          |(?:does|do|would)(?:\ not|n't)\ (?:fit|match|explain|apply)|can(?:not|'t)\ be)\b
+          |(?:does|do|would)(?:\ not|n't)\ (?:fit|match|explain|apply)
+          |(?:would\ )?appl(?:y|ies)\ only|can(?:not|'t)\ be)\b
     | [ .:\-–—(]*unlikely{_MARK_ENDS} | \ ?(?:では|じゃ)(?:な[くい]|ありません)
     | \ ?[はも](?:違[いう]|除外|否定|考えにく) | \ ?(?:可以?排除|只是|不是)
     | [^。\n、]{{0,40}}(?:ません|[はがくでれ]ない|否定的|低い)(?:でした|です)?(?:[。\n]|$)"""
