@@ -116,6 +116,7 @@ def test_two_options_are_no_answer(mark, link):
         ("Not \\boxed{A} but \\boxed{C}", "C"),
         ("\\boxed{C} \\boxed{C}", "C"),
         ("\\boxed{C} and A is wrong.", "C"),
+        ("Leaving out A and B, answer: C", "C"),
         ("C, and also A is wrong.", "C"),
     ],
 )

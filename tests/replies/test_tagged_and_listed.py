@@ -46,6 +46,7 @@ def test_lists_after_a_bar(layout, remark, gold):
         ("7 | Parkinson's disease (PD)", "pd"),
         ("7 | PD (Parkinson's disease)", "pd"),
         ("7 | asthma (severe), gout (acute, GA)", "asthma gout"),
+        ("7 | hand - foot syndrome, gout - in a joint", "handfootsyndrome gout"),
         ("7 | gout and asthma", "gout asthma"),
         ("7 | gout\n\nGout hurts, and aspirin helps.", "gout"),
         ("7 | gout\n- Aspirin is a drug.", "gout"),

@@ -24,7 +24,8 @@ _VERDICT = pattern(
       | \b(?:yes|y|true|present|applies|applicable|supported|1)\b
         (?=\ ?(?:$|[^\w\s]))(?![:?]\ ?(?:no|false|0|none)\b))
     | {_CROSS} | (?<![^:(\[|>=→\s–—-])(?:no|n|false|absent|none|n/a|unsupported|unlikely|unclear
-        |uncertain|irrelevant|negative|excluded|0|not(?!\ only)(?:\ \w+){{0,3}})(?=\ ?(?:$|[^\w\s-]|-\s))
+        |uncertain|irrelevant|negative|excluded|0|not(?!\ only)(?:\ \w+){{0,3}})
+        (?=\ ?(?:$|[^\w\s-]|-\s))
     """
 )
 _CELL = re.compile(r"(?:[:(|=→>–—?]|\s-|^-?)[\s(\"']{0,3}(?:\[(?=\w\w))?")

@@ -13,8 +13,8 @@ _OUTER_PUNCTUATION = " \t\"'「」『』。."
 _OPENING_CONJUNCTION = re.compile(r"^(?:and\s|および|及び|ならびに|並びに|そして)")
 _CONJUNCTION = r"\sand\s|および|及び|ならびに|並びに|そして"
 _MAYBE_CONJUNCTION = re.compile(r"[とや・/]|\s\|\s")
-_PER = r"""(?:[mdμ]?l|kg|(?<!\d)[mμ]?g|[cm]?m[23]?|d(?:ay)?|h(?:r|our)?|min|sec|w(?:k|eek)?|month|body|dose
-    |fr|kcal)(?![a-z])|[日回週月年時分秒体錠包]|隔日|コース|クール"""
+_PER = r"""(?:[mdμ]?l|kg|(?<!\d)[mμ]?g|[cm]?m[23]?|d(?:ay)?|h(?:r|our)?|min|sec
+    |w(?:k|eek)?|month|body|dose|fr|kcal)(?![a-z])|[日回週月年時分秒体錠包]|隔日|コース|クール"""
 # A slash or a dot within one joins nothing: 10mg/日, 120/80, 50Gy/25Fr.
 _QUANTITY = re.compile(
     rf"\d[^\d\s/・とや]{{0,6}}(?:\s?[a-zμ]{{1,4}})?"

@@ -19,6 +19,7 @@ _OPENING_NUMBER = re.compile(r"[-• \t]*\(?(\d{1,2})(?!\w|[.,]\d|%)")
 _ADDS = pattern(r"\balso\ (?:supports|shows|(?:gives|provides)\ evidence)")
 _ONLY_NUMBERS = re.compile(r"(?:[\d\s,;.&()\[\]]|and)+")
 _BEFORE_AN_ENTRY = pattern(r"(?:[\W\d]|(?<=\[)x|\b(?:yes|no)(?=\ ?[^\w\s]))*|[^.,]{0,60}:\W*")
+_OWN_VERB = pattern(r"[\W\d]*[a-z]+ing\ ")  # a name may come with one more word
 _BETWEEN_NAMES = pattern(r"[\s,;/&]*(?:(?:and|or)\ )?")
 _TICKED_COLUMN = pattern(r"present|appl[iy]|support|evidence|\?")
 _SUMS_UP = pattern(
@@ -133,9 +134,7 @@ class _Reader:
         end = _runs(text, names)[0][-1].end()
         if re.match(r"[:?]", text[end:]) and mark_on("", text[end:]) is not None:
             return True  # "Evidence of ageing: no"
-        is_bare = _BEFORE_AN_ENTRY.fullmatch(opening) or re.fullmatch(
-            r"[\W\d]*[a-zA-Z]+ing ", opening
-        )
+        is_bare = _BEFORE_AN_ENTRY.fullmatch(opening) or _OWN_VERB.fullmatch(opening)
         return bool(is_bare) and not re.match(r",? [a-z]{2,} ", text[end:])
 
     def _in_entry(self, text: str, names: Sequence[re.Match[str]], below: str) -> Iterator[_Said]:

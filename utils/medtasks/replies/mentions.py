@@ -85,7 +85,7 @@ _JOIN = re.compile(
     r"""\.?[ ]*(?P<comma>[,、;])?[ ]*(?:[(\n](?=(?:and|or)\ ))?
     (?:(?P<either>and/or|n?or|to|[/|~〜か或]|または|もしくは|あるいは|或者|还是)
       |(?P<both>and|plus|as\ well\ as|(?:along|together)\ with|\\?&|[+・とや和及与]|および|及び))?
-    [ ]*(?:(?:maybe|possibly|perhaps|also|alternatively|answer:)\ ){0,2}""",
+    [ ]*(?:(?:maybe|possibly|perhaps|also|alternatively|(?<=[a-z]\ )answer:)\ ){0,2}""",
     re.IGNORECASE | re.VERBOSE,
 )
 _OWN_VERB = re.compile(r" (?:is|isn't|would|does|doesn't|shows|seems)\b|は|[不错只]")

@@ -92,12 +92,19 @@ def read_names_after_bar(reply: str, gold: Collection[str], passage: str = "") -
 
 
 class _LoosePassage(Passage):
+    """A tokenised sentence, whose gold names are normalised."""
+
     def __init__(self, text: str, gold: Collection[str]) -> None:
         super().__init__(text, ())
         self._normalised_gold = gold
 
     def is_gold(self, text: str) -> bool:
         return normalised(text) in self._normalised_gold
+
+    def before_note(self, piece: str) -> str:
+        """Tokenised names hold a spaced hyphen, so it starts a note only after a known name."""
+        name = super().before_note(piece)
+        return piece if piece.startswith(f"{name} - ") and not self.is_whole(name) else name
 
 
 def _has_bar(line: Line) -> bool:

@@ -27,10 +27,8 @@ _RESPELLINGS = [
         (rf"(?<![a-z])between\ ({_NUMBER}(?:\ ?{_UNIT})?)\ and\ (?=\d)", r"\1~"),
         (rf"(?<=\d)(\ ?{_UNIT}){_TO}(?={_DASH}?{_NUMBER}\1)", "~"),
         (rf"(?<=\d){_TO}(?={_DASH}?\d)", "~"),
-        (
-            rf"(?:(?<![a-z\d-]){_DASH}|(?<![\u30a1-\u30ff])ー|(?<![a-z])minus\ |マイナス|−\ )(?=\d)",
-            "−",
-        ),
+        (rf"(?:(?<![a-z\d-]){_DASH}|(?<![\u30a1-\u30ff])ー|−\ )(?=\d)", "−"),
+        (r"(?:(?<![a-z])minus\ |マイナス)(?=\d)", "−"),
     )
 ]
 _NUMBER_BEFORE = pattern(
