@@ -4,6 +4,7 @@ import csv
 import html
 import io
 import json
+import re
 import shutil
 
 import pytest
@@ -205,3 +206,46 @@ def test_without_samples_it_is_marked_and_not_ranked(runs, older, printed, page,
     for text in (printed("summary", unlogged), page(unlogged, runs / "bare")):
         assert "scored by another version" in text
         assert "undefined" not in text
+
+
+@pytest.fixture(scope="module")
+def reporters(runs):
+    """One has the words of the sample's abnormal report, and the other its finding."""
+    reports = {
+        "alike": "The heart is not enlarged in both views. Both lungs are clear. Pneumothorax.",
+        "right": "Cardiomegaly.",
+    }
+    tasks = "asclepius_report,clinicbench_generation"
+    return [
+        saved_run(runs / name, tasks, report, name=name, data=runs / "data")
+        for name, report in reports.items()
+    ]
+
+
+def test_findings_stand_beside_rouge_in_the_scorecard(reporters, printed):
+    rows = {row["task"]: row for row in printed("summary", reporters[1], "--json")["scorecard"]}
+    assert {row["metric"] for row in rows.values()} == {"rougeL"}
+    (findings,) = rows["asclepius_report"]["beside"]
+    # One finding found, and invented for the normal report: 2 / (2 + 1).
+    assert (findings["metric"], findings["value"]) == ("findings_f1", pytest.approx(2 / 3))
+    assert findings["low"] <= findings["value"] <= findings["high"]
+    assert findings["majority"] == pytest.approx(2 / 3)
+    # Their group has only ROUGE-L.
+    assert rows["clinicbench_iu_xray"]["beside"][0]["metric"] == "findings_f1"
+    assert re.search(r"asclepius_report +findings_f1 +0\.6667", printed("summary", reporters[1]))
+
+
+def test_models_are_ranked_by_findings_too(reporters, printed, page):
+    document = printed("compare", *reporters, "--json")
+    leads = {
+        row["metric"]: row["difference"] > 0
+        for row in document["comparisons"]
+        if row["task"] == "asclepius_report"
+    }
+    assert leads == {"rougeL": False, "findings_f1": True}
+    assert metrics_of(document, "clinicbench_iu_xray") == ["rougeL", "findings_f1"]
+    assert "all 7 scores" in document["verdict"]  # of a group and three tasks
+    asked = printed("compare", *reporters, "--metric", "rougeL", "--json")
+    assert metrics_of(asked, "asclepius_report") == ["rougeL"]
+    links = re.findall(r'href="#(score-asclepius[^"]*)"', page(*reporters))
+    assert links == ["score-asclepius_report", "score-asclepius_report-findings_f1"]
