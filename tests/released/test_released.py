@@ -82,6 +82,17 @@ def test_a_stored_run_gets_the_scores_that_it_reported(stored, folder):
                 assert again[task][key] == pytest.approx(value), (task, key)
 
 
+def test_scoring_a_stored_run_brings_it_up_to_date(stored):
+    usage.as_json("score chat -o renewed")
+    before, after = usage.results_in("chat"), usage.results_in("renewed")
+    for task, key in (("asclepius_mc", "acc_strict"), ("clinicbench_iu_xray", "findings_f1")):
+        assert f"{key},none" in after["results"][task].keys() - before["results"][task].keys()
+    assert after["versions"]["asclepius_mc"] > before["versions"]["asclepius_mc"]
+    compared = usage.as_json("compare chat renewed")["comparisons"]
+    assert "findings_f1" in {row["metric"] for row in compared}
+    assert not any(row["difference"] for row in compared)
+
+
 @pytest.mark.usefixtures("no_exam")
 def test_stored_replies_and_verdicts_are_not_paid_for_again(stored, monkeypatch):
     for name, value in usage.JUDGE.items():
