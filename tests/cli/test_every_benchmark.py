@@ -90,6 +90,8 @@ def test_the_key_as_a_reply_is_read_as_the_key(benchmark):
             assert review.is_right(answer) is not False, (spec.name, item["id"])
             if entities := review.entities(answer):
                 assert {mark for _, mark in entities.marks} <= {"hit"}
+                if "findings_f1" in spec.metrics:  # which are marked by name, not by their words
+                    continue
                 assert len(entities.marks) == len(set(item["labels"]) - {"none"})
                 if entities.text:
                     assert len(marked_entities(entities).spans) >= len(entities.marks)

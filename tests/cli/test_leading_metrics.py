@@ -46,7 +46,7 @@ def printed(medtasks):
 
 
 @pytest.fixture
-def judged(runs, judge, printed, tmp_path):
+def judged(runs, judge, no_exam, printed, tmp_path):
     def graded(name):
         printed("score", runs / name, "--judge", "-o", tmp_path / name)
         return tmp_path / name
@@ -135,6 +135,15 @@ def test_all_stay_on_the_rule_where_only_some_have_grades(runs, judged, printed,
     overview = page(wordy, bare)
     assert "<small>acc_paper" not in overview
     assert "not ranked" not in overview
+
+
+def test_a_judge_that_fails_its_exam_is_marked_and_kept_off_cards(
+    runs, judge, medtasks, printed, tmp_path
+):
+    printed("score", runs / "wordy", "--judge", "-o", tmp_path)  # it calls everything right
+    assert "judge unreliable" in printed("summary", tmp_path, "--json")["scorecard"][0]["marks"]
+    status, _, errors = medtasks("card", tmp_path, "--readme", tmp_path / "README.md", "--force")
+    assert (status, "Set a more capable judge" in errors) == (2, True)
 
 
 def test_two_judges_are_refused_unless_the_metric_is_by_rule(judged, medtasks, monkeypatch):

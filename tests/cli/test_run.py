@@ -48,14 +48,15 @@ def test_it_scores_as_the_harness_does_and_prints_the_summary(launch, server, tm
     # Ours go out several at a time, so they arrive in any order.
     theirs = [request.body for request in server.requests]
     assert sorted(ours, key=json.dumps) == sorted(theirs, key=json.dumps)
-    assert saved(tmp_path / "results")["results"] == stock["results"]
+    scores = saved(tmp_path / "results")["results"], stock["results"]
+    assert len({json.dumps(each, sort_keys=True) for each in scores}) == 1  # as text, for NaN
     assert len(list(tmp_path.glob("results/loopback/samples_*.jsonl"))) == 6
     lines = output.splitlines()
     assert lines[0] == "Scorecard of loopback"
-    assert [line.split()[0] for line in lines[4:7]] == [
-        *("asclepius", "asclepius_report", "jmedbench_nrner")
+    assert [line.split()[0] for line in lines[4:8]] == [
+        *("asclepius", "asclepius_report", "asclepius_report", "jmedbench_nrner")
     ]
-    assert len(lines) < 14
+    assert len(lines) < 15
     assert "It took 12 requests" in output
 
 

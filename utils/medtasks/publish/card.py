@@ -67,7 +67,7 @@ def update_card(
 def _require_publishable(result: Result, *, force: bool) -> None:
     for mark in result.flaws:
         if not (force and mark.can_be_forced):
-            remedy = (
+            remedy = mark.remedy or (
                 "Mend the cause and run it again, or pass --force to publish it with that label."
                 if mark.can_be_forced
                 else "Name the results file of a run over the whole benchmark."
