@@ -14,6 +14,8 @@ from medtasks.replies.labels import read_first_label, read_labels
 from medtasks.replies.lists import read_list
 from medtasks.replies.markup import plain_text
 from medtasks.replies.name_lists import read_names, read_names_after_bar
+from medtasks.replies.open_answer import read_open_answer
+from medtasks.replies.open_grading import grade_open_answer
 from medtasks.replies.rating import read_rating
 from medtasks.replies.refusal import is_refusal
 from medtasks.replies.tagged_words import read_tagged_mentions
@@ -29,6 +31,7 @@ READERS: dict[str, Callable[[str], object]] = {
         read_entities, gold=gold_entities(["発熱"]), kind="疾患", passage="発熱がある"
     ),
     "free text": partial(same_text, key=KEY),
+    "open answer": lambda reply: grade_open_answer(read_open_answer(reply, "What?"), KEY, "What?"),
     "label": partial(read_first_label, labels=["effect", "no"]),
     "labels": partial(read_labels, labels={"clear lungs": ["CL"], "heart": ["H"]}),
     "list": read_list,

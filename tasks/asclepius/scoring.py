@@ -8,6 +8,8 @@ from medtasks.metrics.overlap import token_f1
 from medtasks.replies.answer import answer_of
 from medtasks.replies.choice import read_choice, read_polarity, read_word
 from medtasks.replies.free_text import read_text_answer, same_text
+from medtasks.replies.open_answer import read_open_answer
+from medtasks.replies.open_grading import Outcome, grade_open_answer
 from medtasks.replies.refusal import is_refusal
 
 from .options import split_options
@@ -15,19 +17,20 @@ from .options import split_options
 SEVERITIES = ("mild", "severe")
 _MOST_OPTIONS = 10
 _POLAR_KEY = re.compile(r"(yes|no)(?:\.?$|,)", re.IGNORECASE)
+_YES_WITH_A_GLOSS = re.compile(r"(yes|no) \(", re.IGNORECASE)
 
 
 def score_question(item: Item, reply: str) -> dict[str, float]:
     key = item["target"].strip()
-    reading, right = read_answer(item, key, reply)
+    reading, outcome = read_answer(item, key, reply)
     refused = reading is None and is_refusal(reply)
     exact = bool(key) and answer_of(reply) == key
+    is_closed = item["kind"] in ("mc", "severity") or polar_key(item)
+    strict = exact or (outcome is Outcome.RIGHT if is_closed else same_text(reply, key))
     return {
-        "acc": float(right or exact),
-        "acc_strict": float(right or exact),
-        "undecided_rate": float(
-            item["kind"] == "open" and not polar_key(item) and bool(reading) and not right
-        ),
+        "acc": float(strict or outcome is Outcome.RIGHT),
+        "acc_strict": float(strict),
+        "undecided_rate": float(outcome is Outcome.UNDECIDED and not strict),
         "exact_match": float(exact),
         "token_f1": 0.0 if refused else token_f1(read_text_answer(reply), key),
         "invalid_rate": float(reading is None and not exact),
@@ -35,23 +38,21 @@ def score_question(item: Item, reply: str) -> dict[str, float]:
     }
 
 
-def read_answer(item: Item, key: str, reply: str) -> tuple[str | None, bool]:
-    """What the reply answers, if anything, and whether that is the key."""
+def read_answer(item: Item, key: str, reply: str) -> tuple[str | None, Outcome]:
+    """What the reply answers, if anything, and how that stands to the key."""
     question = item["question"]
     if item["kind"] == "mc":
         stem, options = split_options(question)
         letters = dict.fromkeys(ascii_uppercase[:_MOST_OPTIONS], "")
-        reading = read_choice(reply, options or letters, stem)
-        return reading, reading == key.upper()
-    if item["kind"] == "severity":
-        reading = read_word(reply, SEVERITIES, question)
-        return reading, reading == key.lower()
-    if polar := polar_key(item):
-        reading = read_polarity(reply, question)
-        return reading, reading == polar
-    if same_text(reply, key):
-        return key, True
-    return None if is_refusal(reply) else read_text_answer(reply) or None, False
+        reading, wanted = read_choice(reply, options or letters, stem), key.upper()
+    elif item["kind"] == "severity":
+        reading, wanted = read_word(reply, SEVERITIES, question), key.lower()
+    elif polar := polar_key(item) or _glossed_polar_key(key):
+        reading, wanted = read_polarity(reply, question), polar
+    else:
+        answer = read_open_answer(reply, question)
+        return answer and answer.text, grade_open_answer(answer, key, question)
+    return reading, Outcome.RIGHT if reading == wanted else Outcome.WRONG
 
 
 def polar_key(item: Item) -> str | None:
@@ -59,3 +60,8 @@ def polar_key(item: Item) -> str | None:
     key = item["target"].strip()
     polar = _POLAR_KEY.match(key)
     return polar[1].lower() if polar and (item["kind"] == "yesno" or polar[0] == key) else None
+
+
+def _glossed_polar_key(key: str) -> str | None:
+    polar = _YES_WITH_A_GLOSS.match(key)
+    return polar and polar[1].lower()

@@ -16,9 +16,9 @@ from pydantic import (
 from medtasks.data.fields import Identifier, OptionalText, Text, parsed_cell
 from medtasks.data.rows import Row
 from medtasks.data.source import Item
+from medtasks.replies.meaning.names import name_key
 
 from .evidence import TEXTUAL, type_named
-from .names import name_key
 from .readers.paths import checked
 from .readers.settings import Slices, WindowChoice
 

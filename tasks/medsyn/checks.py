@@ -10,12 +10,13 @@ from medtasks.data.folder import DataFolder
 from medtasks.data.source import Item
 from medtasks.data.tables import TABLE_SUFFIXES
 from medtasks.errors import MedtasksError, MissingDataError, first_few
+from medtasks.replies.meaning.names import holds, name_key
 from medtasks.task_spec import TaskSpec
 
 from . import views
+from .differential import names_of
 from .evidence import spelling_key
 from .mapping import ColumnMapping
-from .names import name_key
 from .readers.cells import PlacedCase
 from .readers.collection import Collection, Part
 from .readers.settings import CT_WINDOWS
@@ -116,18 +117,17 @@ def _of_collection(path: Path, collection: Collection) -> Iterator[str]:
 
 
 def _of_names(item: Item) -> Iterator[str]:
-    groups = [g for g in item["synonyms"] if name_key(item["fdx"]) in map(name_key, g)]
-    names = [item["fdx"], *(name for group in groups for name in group)]
+    names = names_of(item, item["fdx"])
     for each in item["evidence"]:
         if any(_holds(each["text"], name) for name in names):
             yield (
                 f"the {each['type']} text, which the model sees, already holds the final "
                 "diagnosis. Reword it, or move it to expert_text"
             )
-    options = {name_key(option): option for option in item["options"]}
+    options = {name_key(option): option for option in item["options"]}.values()
     for number, name in enumerate(item["ddx"], 1):
-        held = [key for key, option in options.items() if _holds(name, option)]
-        apart = [key for key in held if not any(key != other and key in other for other in held)]
+        held = [option for option in options if _holds(name, option)]
+        apart = [each for each in held if not any(each != o and holds(o, each) for o in held)]
         if len(apart) > 1:
             yield (
                 f"entry {number} of the differential is read as one name, but holds several "
@@ -136,14 +136,11 @@ def _of_names(item: Item) -> Iterator[str]:
 
 
 def _holds(text: str, name: str) -> bool:
-    """As whole words, where a script has words. An abbreviation needs its capitals."""
+    """An abbreviation needs its capitals."""
     if name.isupper() and name.isascii():
         text = unicodedata.normalize("NFKC", text)
-    else:
-        text, name = name_key(text), name_key(name)
-    return bool(name and re.search(rf"(?<![A-Za-z]){re.escape(name)}(?![A-Za-z])", text)) or (
-        not name.isascii() and name in text
-    )
+        return bool(re.search(rf"(?<![A-Za-z]){re.escape(name)}(?![A-Za-z])", text))
+    return holds(text, name)
 
 
 def _of_identity(placed: PlacedCase, parts: list[Part]) -> Iterator[str]:

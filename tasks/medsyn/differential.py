@@ -6,32 +6,40 @@ from medtasks.benchmark import ExaminedJudging, ItemScores
 from medtasks.data.source import Item
 from medtasks.data.wording import Wording, fill
 from medtasks.replies.lists import read_list
+from medtasks.replies.meaning.names import is_named, name_key
 from medtasks.replies.rating import read_rating
 from medtasks.replies.refusal import is_refusal
-
-from .names import name_key, with_synonyms
 
 _LEAST_THAT_COVERS = 4
 _WRONG_DIAGNOSES = ("Ingrown toenail", "Dental caries")
 
 
+def names_of(item: Item, name: str) -> list[str]:
+    """A reference name, and all that the case gives as its synonyms."""
+    groups = [group for group in item["synonyms"] if name_key(name) in map(name_key, group)]
+    return [name, *(other for group in groups for other in group)]
+
+
 def listed(item: Item, reply: str) -> list[str]:
-    known = set().union(*(with_synonyms(n, item["synonyms"]) for n in (*item["ddx"], item["fdx"])))
-    entries = read_list(reply, lambda name: name_key(name) in known)
+    known = [other for name in (*item["ddx"], item["fdx"]) for other in names_of(item, name)]
+    entries = read_list(reply, lambda entry: any(is_named(entry, name) for name in known))
     distinct = {name_key(entry): entry for entry in entries}
     return [entry for key, entry in distinct.items() if key]
 
 
 def list_scores(item: Item, reply: str) -> ItemScores:
     entries = listed(item, reply)
-    keys = {name_key(entry) for entry in entries}
-    found = [not keys.isdisjoint(with_synonyms(name, item["synonyms"])) for name in item["ddx"]]
+
+    def is_listed(name: str) -> bool:
+        return any(is_named(entry, other) for other in names_of(item, name) for entry in entries)
+
+    found = list(map(is_listed, item["ddx"]))
     return {
         "ddx_coverage": float(all(found)),
         "ddx_recall": sum(found) / len(found),
         "ddx_length": float(len(entries)),
         "refusal_rate": float(not entries and is_refusal(reply)),
-        "fdx_listed": float(not keys.isdisjoint(with_synonyms(item["fdx"], item["synonyms"]))),
+        "fdx_listed": float(is_listed(item["fdx"])),
     }
 
 

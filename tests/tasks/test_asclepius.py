@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import random
 import shutil
 import statistics
 from collections import Counter
@@ -14,7 +15,7 @@ from medtasks.harness.catalogue import Catalogue
 from medtasks.reviews import review_of
 from medtasks.settings import Settings
 from medtasks.task_data import TaskData
-from tests.support.asclepius import image_ids, user_text
+from tests.support.asclepius import SENTENCES, image_ids, is_short, user_text
 from tests.support.harness import local_gsm8k, record, run
 from tests.support.shared import (
     NER_SETS,
@@ -63,11 +64,35 @@ def test_a_server_that_knows_the_keys(server, with_images, tmp_path, order, capl
     }
     assert wrong == {"2055", "1655", "1661", "1928"}  # no key; the first of each clashing pair
     assert scores["asclepius"]["acc,none"] == pytest.approx(3028 / 3032)
+    assert scores["asclepius"]["acc_strict,none"] == pytest.approx(3028 / 3032)
     assert scores["asclepius"]["sample_len"] == 3032
     assert scores["asclepius_report"]["rougeL,none"] == 1
     assert [scores[f"jmedbench_{name}"]["f1,none"] for name in NER_SETS] == [1] * 8
     assert record(results, "asclepius_mc")["data"] == "unverified"
     assert "is missing in" not in caplog.text
+
+
+def test_a_right_answer_earns_its_point_in_a_sentence_and_a_wrong_one_does_not(server, with_images):
+    root, names = with_images
+    draw, replies, right = random.Random(0), {}, set()
+    rows = [row for row in asclepius_rows() if is_short(row)]
+    for row in rows:
+        asked, is_right = (user_text(row), image_ids(row)), draw.random() < 0.7
+        answer = str(row["answer"]).strip(" .") if is_right else "a chordoma"
+        if asked not in replies:
+            replies[asked] = draw.choice(SENTENCES).format(answer)
+            right |= {str(row["question_id"])} if is_right else set()
+    server.answer = lambda request: replies.get(
+        (request.text, tuple(names[image] for image in request.images)), "I cannot help with that."
+    )
+    results = run("asclepius_open", data=root, **server.chat(num_concurrent=8))
+
+    samples, scores = results["samples"]["asclepius_open"], results["results"]["asclepius_open"]
+    earned = {sample["doc"]["id"] for sample in samples if sample["acc"]}
+    assert len(right) > 400
+    assert len(earned ^ right) <= 3  # a few items are asked twice
+    assert scores["acc_strict,none"] < scores["acc,none"] / 2
+    assert scores["undecided_rate,none"] == pytest.approx((len(rows) - len(right)) / 879, abs=0.02)
 
 
 def test_constant_answers_on_the_blind_twins(server):

@@ -7,9 +7,9 @@ from string import ascii_uppercase
 from typing import Any
 
 from medtasks.errors import first_few
+from medtasks.replies.meaning.names import name_key
 
 from ..evidence import spelling_key
-from ..names import name_key
 from .lists import label_and_rest
 
 Options = Mapping[str, Any]  # by label
@@ -74,4 +74,6 @@ def _bare(key: object) -> str:
 def _with_text(key: object, options: Options) -> list[Any]:
     text = str(int(key) if isinstance(key, float) and key.is_integer() else key).strip()
     exact = [each for each in options.values() if str(each).strip() == text]
-    return exact[:1] or [each for each in options.values() if name_key(str(each)) == name_key(text)]
+    alike = [each for each in options.values() if name_key(str(each)) == name_key(text)]
+    in_another_case = [each for each in alike if str(each).strip().lower() == text.lower()]
+    return exact[:1] or in_another_case or alike

@@ -9,8 +9,7 @@ from string import ascii_uppercase
 from typing import Any
 
 from medtasks.data.fields import parsed_cell
-
-from ..names import name_key
+from medtasks.replies.meaning.names import name_key
 
 SEMICOLONS, IDEOGRAPHIC_COMMAS, COMMAS = ";；", "、､", ",，"
 _BULLET = re.compile(r"^(?:[・･•●○■]|[-*]\s)\s*")

@@ -1,0 +1,1 @@
+"""Whether two texts say the same, as a clinician would judge it."""
