@@ -18,7 +18,7 @@ from medtasks.task_spec import TaskSpec
 from .options import split_options
 from .reports import score_report
 from .scoring import polar_key, read_answer
-from .summary import UNCLASSIFIED, label
+from .summary import UNCLASSIFIED, label, leading_accuracy
 
 FEATURED = {
     "asclepius": "Questions on medical images, in 15 specialties",
@@ -59,12 +59,12 @@ class AsclepiusReview(Review):
 
     def chance(self, items: Sequence[Item]) -> Mapping[str, float]:
         """Guessing gets no free text right."""
-        if self.spec.is_judged or items[0]["kind"] == "report":
+        if self.spec.judge_decides or items[0]["kind"] == "report":
             return {}
-        return {"acc": statistics.fmean(map(_chance, items))}
+        return dict.fromkeys(("acc", "acc_paper"), statistics.fmean(map(_chance, items)))
 
     def majority(self, items: Sequence[Item]) -> Mapping[str, float]:
-        if self.spec.is_judged:
+        if self.spec.judge_decides:
             return {}
         if items[0]["kind"] == "report":
             return self.aggregated(_scores_of_fixed_reports(items))
@@ -104,30 +104,33 @@ def _chance(item: Item) -> float:
 def plots(runs: Mapping[str, Sequence[TaskResult]]) -> Iterator[DotPlot]:
     for name, judged in (("asclepius", False), ("asclepius_judged", True)):
         rows: dict[str, dict[str, Interval]] = defaultdict(dict)
-        used = []
-        for run, results in runs.items():
-            tasks = [
+        by_run = {
+            run: [
                 result
                 for result in results
-                if result.spec.has_images and result.spec.is_judged == judged
+                if result.spec.has_images and result.spec.judge_decides == judged
                 if "acc" in result.values
             ]
-            used += tasks
-            for specialty, accuracy in _by_specialty(tasks).items():
+            for run, results in runs.items()
+        }
+        used = [task for tasks in by_run.values() for task in tasks]
+        metric = leading_accuracy(used)
+        for run, tasks in by_run.items():
+            for specialty, accuracy in _by_specialty(tasks, metric).items():
                 rows[specialty][run] = accuracy
         if rows:
             order = sorted(rows, key=lambda specialty: (specialty == UNCLASSIFIED, specialty))
-            note = f"Over {', '.join(dict.fromkeys(task.spec.name for task in used))}."
+            note = f"{metric} over {', '.join(dict.fromkeys(task.spec.name for task in used))}."
             title = titled(f"{name}: accuracy by specialty", used)
             yield DotPlot(title, {specialty: rows[specialty] for specialty in order}, note)
 
 
-def _by_specialty(tasks: Sequence[TaskResult]) -> dict[str, Interval]:
+def _by_specialty(tasks: Sequence[TaskResult], metric: str) -> dict[str, Interval]:
     scored = defaultdict(list)
     for task in tasks:
         for item, scores in task.scored_items():
             scored[label(item["specialty"])].append((item, scores))
-    return {name: review_for(tasks[0].spec).interval(its, "acc") for name, its in scored.items()}
+    return {name: review_for(tasks[0].spec).interval(its, metric) for name, its in scored.items()}
 
 
 review_for = AsclepiusReview

@@ -10,7 +10,7 @@ from medtasks.data.source import Item
 from medtasks.metrics.estimates import AGGREGATIONS
 from medtasks.published import is_comparable, left_out_note, published_tables
 from medtasks.reviews import review_of
-from medtasks.summaries import Cell, Table, TaskResult, titled
+from medtasks.summaries import Cell, ShownScore, Table, TaskResult, titled, undecided_notes
 
 UNCLASSIFIED = "(unclassified)"
 _ALL = "all items"
@@ -54,20 +54,28 @@ def tables(results: Sequence[TaskResult], setting: str) -> Iterator[Table]:
         else:
             part = "" if len(tasks) == _TASKS else f", {len(tasks)} of its {_TASKS} tasks"
             note = "Accuracy is over the questions, and ROUGE-L and findings F1 over the reports."
-        notes = [f"{note} Setting: {setting}."]
-        specialties = _rows(scored, "specialty")
+        notes = [f"{note} Setting: {setting}.", *undecided_notes([ShownScore(name, "acc", tasks)])]
+        leading = leading_accuracy(tasks)
+        specialties = _rows(scored, "specialty", leading)
         questions = _all_questions(tasks)
         is_left_out = questions and not is_comparable(questions)
         why = [left_out_note(titled(name, questions))] if is_left_out else []
         yield Table(titled(f"{name} by specialty{part}", tasks), specialties, notes + why)
         yield Table(
             titled(f"{name} by capacity{part}", tasks),
-            _rows(scored, "capacity"),
+            _rows(scored, "capacity", leading),
             [*notes, _WHY_NO_CAPACITIES],
         )
         if questions and not is_left_out:
             yield from _beside_the_paper(name, questions[0], specialties)
         yield from _reports_beside_the_paper(tasks)
+
+
+def leading_accuracy(tasks: Sequence[TaskResult]) -> str:
+    """The paper's, where a judge has graded all the open questions that a rule scored."""
+    specs = [task.spec for task in tasks if "acc" in task.spec.metrics]
+    is_graded = specs and all(spec.is_judged and not spec.judge_decides for spec in specs)
+    return "acc_paper" if is_graded else "acc"
 
 
 def _all_questions(tasks: Sequence[TaskResult]) -> list[TaskResult]:
@@ -100,7 +108,7 @@ def _reports_beside_the_paper(tasks: Sequence[TaskResult]) -> Iterator[Table]:
             yield Table("asclepius_report beside the paper's models", rows, [note, theirs.credit])
 
 
-def _rows(scored: Sequence[_Scored], field: str) -> list[dict[str, Cell]]:
+def _rows(scored: Sequence[_Scored], field: str, leading: str) -> list[dict[str, Cell]]:
     groups: dict[str, list[_Scored]] = defaultdict(list)
     labels = {value: label(value) for value in {each.item[field] for each in scored}}
     for each in scored:
@@ -108,15 +116,13 @@ def _rows(scored: Sequence[_Scored], field: str) -> list[dict[str, Cell]]:
     names = sorted(groups, key=lambda name: (name == UNCLASSIFIED, name))
     judged = [m for m in ("acc_judged", "acc_paper") if any(m in each.values for each in scored)]
     rows = [{field: name, **_cells(groups[name], judged)} for name in names]
-    accuracies = [
-        row["acc"] for row in rows if isinstance(row["acc"], float) and row[field] != UNCLASSIFIED
-    ]
-    mean: dict[str, Cell] = {
-        **dict.fromkeys(rows[0]),
-        field: "plain mean of the classified rows",
-        "acc": statistics.fmean(accuracies) if accuracies else None,
-    }
-    return [*rows, {field: _ALL, **_cells(scored, judged)}, mean]
+    mean: dict[str, Cell] = {**dict.fromkeys(rows[0]), field: "plain mean of the classified rows"}
+    for metric in {"acc", leading}:
+        cells = [row[metric] for row in rows if row[field] != UNCLASSIFIED]
+        accuracies = [cell for cell in cells if isinstance(cell, float)]
+        mean[metric] = statistics.fmean(accuracies) if accuracies else None
+    first = dict.fromkeys((field, "questions", leading))
+    return [first | row for row in (*rows, {field: _ALL, **_cells(scored, judged)}, mean)]
 
 
 def label(value: str | None) -> str:

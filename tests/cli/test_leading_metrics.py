@@ -258,3 +258,23 @@ def test_models_are_ranked_by_findings_too(reporters, printed, page):
     assert metrics_of(asked, "asclepius_report") == ["rougeL"]
     links = re.findall(r'href="#(score-asclepius[^"]*)"', page(*reporters))
     assert links == ["score-asclepius_report", "score-asclepius_report-findings_f1"]
+
+
+def test_tables_by_facet_follow_the_scorecard(runs, judged, printed):
+    for table in printed("summary", runs / "wordy", "--json")["tables"]:
+        assert list(table["rows"][0])[2] == "acc"
+        assert sum("(asclepius: 12.5%)" in note and REMEDY in note for note in table["notes"]) == 1
+    document = printed("summary", judged("wordy"), "--json")
+    assert [list(table["rows"][0])[2] for table in document["tables"]] == ["acc_paper"] * 2
+    questions, reports = document["scorecard"]
+    assert questions["chance"] == (2 / 4 + 4 / 2) / 8
+    assert reports["beside"][0]["majority"] == pytest.approx(2 / 3)
+
+
+def test_a_graded_run_stays_in_its_own_plot(runs, judged, page, tmp_path):
+    wordy = judged("wordy")
+    for other, metric in ((runs / "bare", "acc"), (judged("bare"), "acc_paper")):
+        page(wordy, other)
+        text = (tmp_path / "page.html").read_text(encoding="utf-8")
+        assert f"{metric} over asclepius_mc" in text
+        assert "asclepius_judged: accuracy by specialty" not in text
