@@ -71,5 +71,5 @@ def _group(name: str, members: Iterable[str]) -> dict[str, Any]:
     return {
         "group": f"clinicbench_{name}",
         "task": [f"clinicbench_{member}" for member in members],
-        "metadata": {"version": 2},
+        "metadata": {"version": 3},
     }

@@ -33,12 +33,12 @@ def configs() -> Iterator[dict[str, Any]]:
             "aggregate_metric_list": [
                 {"metric": metric, "weight_by_size": False} for metric in _MC_METRICS
             ],
-            "metadata": {"version": 2},
+            "metadata": {"version": 3},
         }
         yield {
             "group": f"mediconfusion_all{suffix}",
             "task": list(names.values()),
-            "metadata": {"version": 2},
+            "metadata": {"version": 3},
         }
 
 

@@ -97,7 +97,7 @@ def _task(name: str, base: str, collection: str, **options: str) -> dict[str, An
 
 def _group(name: str, members: list[str], collection: str = "en") -> dict[str, Any]:
     alias = _alias("group_alias", name, collection)
-    return {"group": name, **alias, "task": members, "metadata": {"version": 2}}
+    return {"group": name, **alias, "task": members, "metadata": {"version": 3}}
 
 
 def _alias(key: str, name: str, collection: str) -> dict[str, str]:

@@ -101,7 +101,7 @@ def test_a_key_at_its_usual_value_changes_nothing(tmp_path):
     task = load(tmp_path, as_member(tmp_path, MC, keys | {"metadata": {"subset": 1}})[0])
     noted = task["tasks"][MC].data.record
     assert "changed" not in noted
-    assert (noted["items"], task["tasks"][MC].VERSION) == (1, 2)
+    assert (noted["items"], task["tasks"][MC].VERSION) == (1, 3)
 
 
 @both_ways

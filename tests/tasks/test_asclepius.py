@@ -132,7 +132,7 @@ def test_constant_answers_on_the_blind_twins(server):
     source = shared("asclepius/bench_data/Asclepius_bench.json")
     assert record(results, "asclepius_mc_blind") == {
         "format": 1,
-        "pack_version": "0.2.0",
+        "pack_version": "0.3.0",
         "data": "official",
         "checksum": hashlib.sha256(source.read_bytes()).hexdigest(),
         "items": 1175,

@@ -6,5 +6,5 @@ The names in `__all__` are the whole public Python surface; the submodules are i
 from medtasks.errors import MedtasksError
 from medtasks.paths import sample_path, tasks_path
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["MedtasksError", "__version__", "sample_path", "tasks_path"]

@@ -27,7 +27,7 @@ def group(name: str, members: Iterable[str]) -> dict[str, Any]:
     return {
         "group": name + SUFFIX,
         "task": [member + SUFFIX for member in members],
-        "metadata": {"version": 2},
+        "metadata": {"version": 3},
         "aggregate_metric_list": [
             {"metric": metric, "weight_by_size": False} for metric in ("acc", "consistent_acc")
         ],

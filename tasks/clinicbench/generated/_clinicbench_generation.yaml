@@ -6,7 +6,7 @@ task:
 - clinicbench_hospitalization_summarization
 - clinicbench_patient_education
 metadata:
-  version: 2
+  version: 3
 aggregate_metric_list:
 - metric: rougeL
   weight_by_size: false

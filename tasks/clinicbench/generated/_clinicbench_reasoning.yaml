@@ -8,4 +8,4 @@ task:
 - clinicbench_referral_qa
 - clinicbench_treatment_recommendation
 metadata:
-  version: 2
+  version: 3

@@ -5,4 +5,4 @@ task:
 - clinicbench_generation
 - clinicbench_understanding
 metadata:
-  version: 2
+  version: 3

@@ -9,4 +9,4 @@ task:
 - clinicbench_pharmacology_qa
 - clinicbench_drug_interaction
 metadata:
-  version: 2
+  version: 3

@@ -7,4 +7,4 @@ task:
 - jmedbench_dc
 - jmedbench_sts
 metadata:
-  version: 2
+  version: 3

@@ -6,4 +6,4 @@ task:
 - jmedbench_english_centric
 - jmedbench_instructed
 metadata:
-  version: 2
+  version: 3

@@ -6,4 +6,4 @@ task:
 - jmedbench_crade_english_centric
 - jmedbench_crade_instructed
 metadata:
-  version: 2
+  version: 3

@@ -5,7 +5,7 @@ task:
 - jmedbench_rrtnm
 - jmedbench_smdis
 metadata:
-  version: 2
+  version: 3
 group_alias: jmedbench_dc (plain mean)
 aggregate_metric_list:
 - metric: acc

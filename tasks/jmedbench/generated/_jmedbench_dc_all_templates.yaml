@@ -6,4 +6,4 @@ task:
 - jmedbench_dc_english_centric
 - jmedbench_dc_instructed
 metadata:
-  version: 2
+  version: 3

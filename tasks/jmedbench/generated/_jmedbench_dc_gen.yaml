@@ -5,7 +5,7 @@ task:
 - jmedbench_rrtnm_gen
 - jmedbench_smdis_gen
 metadata:
-  version: 2
+  version: 3
 group_alias: jmedbench_dc_gen (plain mean)
 aggregate_metric_list:
 - metric: acc

@@ -5,7 +5,7 @@ task:
 - jmedbench_rrtnm_gen_english_centric
 - jmedbench_smdis_gen_english_centric
 metadata:
-  version: 2
+  version: 3
 group_alias: jmedbench_dc_gen_english_centric (plain mean)
 aggregate_metric_list:
 - metric: acc

@@ -5,7 +5,7 @@ task:
 - jmedbench_rrtnm_gen_rotated
 - jmedbench_smdis_gen_rotated
 metadata:
-  version: 2
+  version: 3
 aggregate_metric_list:
 - metric: acc
   weight_by_size: false

@@ -5,7 +5,7 @@ task:
 - jmedbench_rrtnm_minimal
 - jmedbench_smdis_minimal
 metadata:
-  version: 2
+  version: 3
 group_alias: jmedbench_dc_minimal (plain mean)
 aggregate_metric_list:
 - metric: acc

@@ -6,4 +6,4 @@ task:
 - jmedbench_ejmmt_en_ja_english_centric
 - jmedbench_ejmmt_en_ja_instructed
 metadata:
-  version: 2
+  version: 3

@@ -4,7 +4,7 @@ task:
 - jmedbench_ejmmt_en_ja_english_centric
 - jmedbench_ejmmt_ja_en_english_centric
 metadata:
-  version: 2
+  version: 3
 group_alias: jmedbench_ejmmt_english_centric (plain mean)
 aggregate_metric_list:
 - metric: bleu

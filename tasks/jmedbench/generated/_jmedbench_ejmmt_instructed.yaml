@@ -4,7 +4,7 @@ task:
 - jmedbench_ejmmt_en_ja_instructed
 - jmedbench_ejmmt_ja_en_instructed
 metadata:
-  version: 2
+  version: 3
 group_alias: jmedbench_ejmmt_instructed (plain mean)
 aggregate_metric_list:
 - metric: bleu

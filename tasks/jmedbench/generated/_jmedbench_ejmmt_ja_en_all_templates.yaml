@@ -6,4 +6,4 @@ task:
 - jmedbench_ejmmt_ja_en_english_centric
 - jmedbench_ejmmt_ja_en_instructed
 metadata:
-  version: 2
+  version: 3

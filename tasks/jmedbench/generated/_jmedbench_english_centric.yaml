@@ -7,4 +7,4 @@ task:
 - jmedbench_dc_english_centric
 - jmedbench_sts_english_centric
 metadata:
-  version: 2
+  version: 3

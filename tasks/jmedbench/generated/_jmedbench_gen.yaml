@@ -7,4 +7,4 @@ task:
 - jmedbench_dc_gen
 - jmedbench_sts_gen
 metadata:
-  version: 2
+  version: 3

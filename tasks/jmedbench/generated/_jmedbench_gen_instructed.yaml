@@ -7,4 +7,4 @@ task:
 - jmedbench_dc_gen_instructed
 - jmedbench_sts_gen_instructed
 metadata:
-  version: 2
+  version: 3

@@ -6,4 +6,4 @@ task:
 - jmedbench_igakuqa_sa_to_english_centric
 - jmedbench_igakuqa_sa_to_instructed
 metadata:
-  version: 2
+  version: 3

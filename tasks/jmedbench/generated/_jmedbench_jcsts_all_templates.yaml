@@ -6,4 +6,4 @@ task:
 - jmedbench_jcsts_english_centric
 - jmedbench_jcsts_instructed
 metadata:
-  version: 2
+  version: 3

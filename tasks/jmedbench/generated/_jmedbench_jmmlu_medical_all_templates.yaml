@@ -6,4 +6,4 @@ task:
 - jmedbench_jmmlu_medical_english_centric
 - jmedbench_jmmlu_medical_instructed
 metadata:
-  version: 2
+  version: 3

@@ -6,4 +6,4 @@ task:
 - jmedbench_jmmlu_medical_gen_english_centric
 - jmedbench_jmmlu_medical_gen_instructed
 metadata:
-  version: 2
+  version: 3

@@ -6,4 +6,4 @@ task:
 - jmedbench_jnlpba_jp_english_centric
 - jmedbench_jnlpba_jp_instructed
 metadata:
-  version: 2
+  version: 3

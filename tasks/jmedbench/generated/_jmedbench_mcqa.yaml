@@ -9,7 +9,7 @@ task:
 - jmedbench_mmlu_medical_jp
 - jmedbench_pubmedqa_jp
 metadata:
-  version: 2
+  version: 3
 group_alias: jmedbench_mcqa (plain mean)
 aggregate_metric_list:
 - metric: acc

@@ -9,7 +9,7 @@ task:
 - jmedbench_mmlu_medical_jp_english_centric
 - jmedbench_pubmedqa_jp_english_centric
 metadata:
-  version: 2
+  version: 3
 group_alias: jmedbench_mcqa_english_centric (plain mean)
 aggregate_metric_list:
 - metric: acc

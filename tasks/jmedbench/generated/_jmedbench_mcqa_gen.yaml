@@ -9,7 +9,7 @@ task:
 - jmedbench_mmlu_medical_jp_gen
 - jmedbench_pubmedqa_jp_gen
 metadata:
-  version: 2
+  version: 3
 group_alias: jmedbench_mcqa_gen (plain mean)
 aggregate_metric_list:
 - metric: acc

@@ -8,7 +8,7 @@ task:
 - jmedbench_medqa_jp_gen_rotated
 - jmedbench_mmlu_medical_jp_gen_rotated
 metadata:
-  version: 2
+  version: 3
 aggregate_metric_list:
 - metric: acc
   weight_by_size: false

@@ -9,7 +9,7 @@ task:
 - jmedbench_mmlu_medical_jp_minimal
 - jmedbench_pubmedqa_jp_minimal
 metadata:
-  version: 2
+  version: 3
 group_alias: jmedbench_mcqa_minimal (plain mean)
 aggregate_metric_list:
 - metric: acc

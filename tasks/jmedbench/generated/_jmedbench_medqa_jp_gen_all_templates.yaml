@@ -6,4 +6,4 @@ task:
 - jmedbench_medqa_jp_gen_english_centric
 - jmedbench_medqa_jp_gen_instructed
 metadata:
-  version: 2
+  version: 3

@@ -7,4 +7,4 @@ task:
 - jmedbench_dc_minimal
 - jmedbench_sts_minimal
 metadata:
-  version: 2
+  version: 3

@@ -6,4 +6,4 @@ task:
 - jmedbench_mrner_medicine_english_centric
 - jmedbench_mrner_medicine_instructed
 metadata:
-  version: 2
+  version: 3

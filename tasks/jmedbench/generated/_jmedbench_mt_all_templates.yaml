@@ -6,4 +6,4 @@ task:
 - jmedbench_mt_english_centric
 - jmedbench_mt_instructed
 metadata:
-  version: 2
+  version: 3

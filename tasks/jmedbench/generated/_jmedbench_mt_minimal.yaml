@@ -4,7 +4,7 @@ task:
 - jmedbench_ejmmt_en_ja_minimal
 - jmedbench_ejmmt_ja_en_minimal
 metadata:
-  version: 2
+  version: 3
 group_alias: jmedbench_mt_minimal (plain mean)
 aggregate_metric_list:
 - metric: bleu

@@ -10,7 +10,7 @@ task:
 - jmedbench_jnlpba_jp
 - jmedbench_ncbi_disease_jp
 metadata:
-  version: 2
+  version: 3
 group_alias: jmedbench_ner (plain mean)
 aggregate_metric_list:
 - metric: f1

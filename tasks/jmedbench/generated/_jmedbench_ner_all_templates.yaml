@@ -6,4 +6,4 @@ task:
 - jmedbench_ner_english_centric
 - jmedbench_ner_instructed
 metadata:
-  version: 2
+  version: 3

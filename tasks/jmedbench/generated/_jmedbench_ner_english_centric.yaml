@@ -10,7 +10,7 @@ task:
 - jmedbench_jnlpba_jp_english_centric
 - jmedbench_ncbi_disease_jp_english_centric
 metadata:
-  version: 2
+  version: 3
 group_alias: jmedbench_ner_english_centric (plain mean)
 aggregate_metric_list:
 - metric: f1

@@ -10,7 +10,7 @@ task:
 - jmedbench_jnlpba_jp_instructed
 - jmedbench_ncbi_disease_jp_instructed
 metadata:
-  version: 2
+  version: 3
 group_alias: jmedbench_ner_instructed (plain mean)
 aggregate_metric_list:
 - metric: f1

@@ -10,7 +10,7 @@ task:
 - jmedbench_jnlpba_jp_minimal
 - jmedbench_ncbi_disease_jp_minimal
 metadata:
-  version: 2
+  version: 3
 group_alias: jmedbench_ner_minimal (plain mean)
 aggregate_metric_list:
 - metric: f1

@@ -6,4 +6,4 @@ task:
 - jmedbench_nrner_english_centric
 - jmedbench_nrner_instructed
 metadata:
-  version: 2
+  version: 3

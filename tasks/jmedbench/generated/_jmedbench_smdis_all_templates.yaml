@@ -6,4 +6,4 @@ task:
 - jmedbench_smdis_english_centric
 - jmedbench_smdis_instructed
 metadata:
-  version: 2
+  version: 3

@@ -3,7 +3,7 @@ group: jmedbench_sts
 task:
 - jmedbench_jcsts
 metadata:
-  version: 2
+  version: 3
 group_alias: jmedbench_sts (plain mean)
 aggregate_metric_list:
 - metric: pearson

@@ -3,7 +3,7 @@ group: jmedbench_sts_english_centric
 task:
 - jmedbench_jcsts_english_centric
 metadata:
-  version: 2
+  version: 3
 group_alias: jmedbench_sts_english_centric (plain mean)
 aggregate_metric_list:
 - metric: pearson

@@ -3,7 +3,7 @@ group: jmedbench_sts_gen
 task:
 - jmedbench_jcsts_gen
 metadata:
-  version: 2
+  version: 3
 group_alias: jmedbench_sts_gen (plain mean)
 aggregate_metric_list:
 - metric: pearson

@@ -6,4 +6,4 @@ task:
 - jmedbench_sts_gen_english_centric
 - jmedbench_sts_gen_instructed
 metadata:
-  version: 2
+  version: 3

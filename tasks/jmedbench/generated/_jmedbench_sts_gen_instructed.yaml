@@ -3,7 +3,7 @@ group: jmedbench_sts_gen_instructed
 task:
 - jmedbench_jcsts_gen_instructed
 metadata:
-  version: 2
+  version: 3
 group_alias: jmedbench_sts_gen_instructed (plain mean)
 aggregate_metric_list:
 - metric: pearson

@@ -3,7 +3,7 @@ group: jmedbench_sts_instructed
 task:
 - jmedbench_jcsts_instructed
 metadata:
-  version: 2
+  version: 3
 group_alias: jmedbench_sts_instructed (plain mean)
 aggregate_metric_list:
 - metric: pearson

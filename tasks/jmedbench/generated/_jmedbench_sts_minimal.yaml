@@ -3,7 +3,7 @@ group: jmedbench_sts_minimal
 task:
 - jmedbench_jcsts_minimal
 metadata:
-  version: 2
+  version: 3
 group_alias: jmedbench_sts_minimal (plain mean)
 aggregate_metric_list:
 - metric: pearson

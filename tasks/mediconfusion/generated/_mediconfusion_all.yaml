@@ -6,4 +6,4 @@ task:
 - mediconfusion_ps
 - mediconfusion_ff
 metadata:
-  version: 2
+  version: 3

@@ -6,4 +6,4 @@ task:
 - mediconfusion_ps_blind
 - mediconfusion_ff_blind
 metadata:
-  version: 2
+  version: 3

@@ -22,4 +22,4 @@ aggregate_metric_list:
 - metric: refusal_rate
   weight_by_size: false
 metadata:
-  version: 2
+  version: 3

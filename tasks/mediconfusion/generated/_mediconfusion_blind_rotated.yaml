@@ -3,7 +3,7 @@ group: mediconfusion_blind_rotated
 task:
 - mediconfusion_mc_blind_rotated
 metadata:
-  version: 2
+  version: 3
 aggregate_metric_list:
 - metric: acc
   weight_by_size: false

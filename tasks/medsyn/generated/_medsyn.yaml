@@ -4,4 +4,4 @@ task:
 - medsyn_en
 - medsyn_zh
 metadata:
-  version: 2
+  version: 3

@@ -4,4 +4,4 @@ task:
 - medsyn_en_blind
 - medsyn_zh_blind
 metadata:
-  version: 2
+  version: 3

@@ -4,4 +4,4 @@ task:
 - medsyn_en_ddx
 - medsyn_en_fdx
 metadata:
-  version: 2
+  version: 3

@@ -6,4 +6,4 @@ task:
 - medsyn_en_ablation_random_text_blind
 - medsyn_en_ablation_expert_text_blind
 metadata:
-  version: 2
+  version: 3

@@ -4,4 +4,4 @@ task:
 - medsyn_en_ddx_blind
 - medsyn_en_fdx_blind
 metadata:
-  version: 2
+  version: 3

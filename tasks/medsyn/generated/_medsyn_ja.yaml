@@ -5,4 +5,4 @@ task:
 - medsyn_ja_ddx
 - medsyn_ja_fdx
 metadata:
-  version: 2
+  version: 3

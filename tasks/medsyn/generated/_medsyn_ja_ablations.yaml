@@ -8,4 +8,4 @@ task:
 - medsyn_ja_ablation_no_images
 - medsyn_ja_ablation_expert_text
 metadata:
-  version: 2
+  version: 3

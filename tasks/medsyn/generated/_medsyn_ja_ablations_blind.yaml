@@ -7,4 +7,4 @@ task:
 - medsyn_ja_ablation_random_text_blind
 - medsyn_ja_ablation_expert_text_blind
 metadata:
-  version: 2
+  version: 3

@@ -5,4 +5,4 @@ task:
 - medsyn_ja_ddx_blind
 - medsyn_ja_fdx_blind
 metadata:
-  version: 2
+  version: 3

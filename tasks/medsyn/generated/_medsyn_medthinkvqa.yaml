@@ -4,4 +4,4 @@ task:
 - medsyn_medthinkvqa_ddx
 - medsyn_medthinkvqa_fdx
 metadata:
-  version: 2
+  version: 3

@@ -7,4 +7,4 @@ task:
 - medsyn_medthinkvqa_ablation_no_images
 - medsyn_medthinkvqa_ablation_expert_text
 metadata:
-  version: 2
+  version: 3

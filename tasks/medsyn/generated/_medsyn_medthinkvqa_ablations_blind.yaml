@@ -6,4 +6,4 @@ task:
 - medsyn_medthinkvqa_ablation_random_text_blind
 - medsyn_medthinkvqa_ablation_expert_text_blind
 metadata:
-  version: 2
+  version: 3

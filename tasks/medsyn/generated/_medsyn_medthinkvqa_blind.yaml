@@ -4,4 +4,4 @@ task:
 - medsyn_medthinkvqa_ddx_blind
 - medsyn_medthinkvqa_fdx_blind
 metadata:
-  version: 2
+  version: 3

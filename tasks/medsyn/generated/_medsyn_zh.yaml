@@ -4,4 +4,4 @@ task:
 - medsyn_zh_ddx
 - medsyn_zh_fdx
 metadata:
-  version: 2
+  version: 3

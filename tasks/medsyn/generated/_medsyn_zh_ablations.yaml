@@ -7,4 +7,4 @@ task:
 - medsyn_zh_ablation_no_images
 - medsyn_zh_ablation_expert_text
 metadata:
-  version: 2
+  version: 3

@@ -4,4 +4,4 @@ task:
 - medsyn_zh_ddx_blind
 - medsyn_zh_fdx_blind
 metadata:
-  version: 2
+  version: 3
