@@ -16,7 +16,17 @@ from medtasks.summaries import OUT_OF_100
 
 # The rest of a record may quote the benchmark.
 _ORIGIN = (
-    *("format", "pack_version", "data", "checksum", "items", "wording", "judge", "caveat"),
+    *(
+        "format",
+        "pack_version",
+        "data",
+        "checksum",
+        "items",
+        "wording",
+        "judge",
+        "judge_exam",
+        "caveat",
+    ),
     *(loss.key for loss in LOSSES),
 )
 
