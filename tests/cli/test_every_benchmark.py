@@ -7,11 +7,11 @@ import shutil
 import pytest
 
 from medtasks import tasks_path
+from medtasks.base.settings import Settings
 from medtasks.harness.catalogue import Catalogue
 from medtasks.report.marking import marked_entities
 from medtasks.reviews import Answer, plots_of, review_of
-from medtasks.settings import Settings
-from medtasks.task_data import TaskData
+from medtasks.scoring.task_data import TaskData
 from tests.support.harness import SAMPLE, run
 from tests.support.saved_runs import results_of, saved_run, strict_json
 

@@ -10,9 +10,9 @@ import pytest
 from lm_eval.tasks import TaskManager
 
 from medtasks import tasks_path
+from medtasks.base.redaction import without_secrets
 from medtasks.harness.bridge.backends.prefix_cache import PrefixCache
 from medtasks.harness.launch import _is_packs
-from medtasks.redaction import without_secrets
 from tests.support.harness import SAMPLE, local_gsm8k, run
 
 # Loading this would fail with another message, so any of ours came before it.

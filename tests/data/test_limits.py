@@ -16,11 +16,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from medtasks.base.unicode import nfkc
 from medtasks.data.folder import DataFolder
 from medtasks.data.images import ImageIndex
 from medtasks.data.tables import read_table
 from medtasks.errors import BadDataError
-from medtasks.unicode import nfkc
 from tests.support.harness import run
 from tests.support.hosts import picture
 from tests.support.shared import read_jsonl, write_jsonl

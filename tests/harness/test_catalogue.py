@@ -10,7 +10,7 @@ from lm_eval.tasks._yaml_loader import load_yaml
 from medtasks import MedtasksError, tasks_path
 from medtasks.benchmark import Prompt
 from medtasks.harness.catalogue import Catalogue
-from medtasks.harness.task_files import benchmarks_in, configs_in
+from medtasks.harness.task_index import benchmarks_in, configs_in
 
 
 def test_it_is_the_harnesss_index(monkeypatch):

@@ -9,12 +9,12 @@ from lm_eval.models.hf_vlms import HFMultimodalLM
 from PIL import Image
 
 from medtasks import MedtasksError
+from medtasks.base.settings import Settings
 from medtasks.benchmark import IMAGE_PLACE
 from medtasks.data.images import ImageFile
 from medtasks.harness.bridge.backends import backend_for
 from medtasks.harness.bridge.backends.vllm_vision import VllmVisionBackend
 from medtasks.harness.continuations import Continuation, Rule
-from medtasks.settings import Settings
 from tests.support.harness import SAMPLE, run
 from tests.support.plain_pass import Plain
 from tests.support.tiny_models import chat_template

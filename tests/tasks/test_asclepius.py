@@ -11,10 +11,10 @@ import pytest
 from rouge_score.rouge_scorer import RougeScorer
 
 from medtasks import MedtasksError
+from medtasks.base.settings import Settings
 from medtasks.harness.catalogue import Catalogue
 from medtasks.reviews import review_of
-from medtasks.settings import Settings
-from medtasks.task_data import TaskData
+from medtasks.scoring.task_data import TaskData
 from tests.support.asclepius import SENTENCES, image_ids, is_short, user_text
 from tests.support.harness import local_gsm8k, record, run
 from tests.support.shared import (

@@ -9,9 +9,9 @@ from functools import cache
 import pytest
 
 from medtasks import MedtasksError
+from medtasks.base.settings import Settings
 from medtasks.harness.catalogue import Catalogue
-from medtasks.settings import Settings
-from medtasks.task_data import TaskData
+from medtasks.scoring.task_data import TaskData
 from tests.support.harness import SAMPLE
 from tests.support.shared import read_jsonl, write_jsonl
 

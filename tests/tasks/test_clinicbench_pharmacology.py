@@ -10,9 +10,9 @@ import pytest
 from lm_eval.utils import make_table
 
 from medtasks import MedtasksError
+from medtasks.base.settings import Settings
 from medtasks.harness.catalogue import Catalogue
-from medtasks.settings import Settings
-from medtasks.task_data import TaskData
+from medtasks.scoring.task_data import TaskData
 from tests.support.clinicbench import module, real_file, real_root, run_in_order
 from tests.support.harness import record, run
 from tests.support.shared import REPOSITORY, shared_json, write_jsonl

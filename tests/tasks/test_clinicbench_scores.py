@@ -15,10 +15,10 @@ from rouge_score.rouge_scorer import RougeScorer
 from sklearn.metrics import accuracy_score, f1_score, precision_score, recall_score
 from sklearn.preprocessing import MultiLabelBinarizer
 
+from medtasks.base.settings import Settings
 from medtasks.harness.catalogue import Catalogue
 from medtasks.metrics.estimates import AGGREGATIONS
-from medtasks.settings import Settings
-from medtasks.task_data import TaskData
+from medtasks.scoring.task_data import TaskData
 from tests.replies import test_label_sets as label_sets
 from tests.replies import test_tagged_and_listed as entities
 from tests.support.clinicbench import REAL, module, real_file, real_root, real_table, run_in_order

@@ -6,9 +6,9 @@ import statistics
 import pytest
 
 from medtasks import MedtasksError
+from medtasks.base.settings import Settings
 from medtasks.harness.catalogue import Catalogue
-from medtasks.settings import Settings
-from medtasks.task_data import TaskData
+from medtasks.scoring.task_data import TaskData
 from tests.support.clinicbench import REAL, module, real_root
 from tests.support.harness import SAMPLE, record, run
 from tests.support.shared import write_jsonl

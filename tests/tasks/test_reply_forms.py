@@ -4,9 +4,9 @@ import random
 
 import pytest
 
+from medtasks.base.settings import Settings
 from medtasks.harness.catalogue import Catalogue
-from medtasks.settings import Settings
-from medtasks.task_data import TaskData
+from medtasks.scoring.task_data import TaskData
 from medtasks.task_spec import import_from
 from tests.support.asclepius import image_ids, user_text
 from tests.support.harness import SAMPLE, run

@@ -9,11 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lm_eval.api.model import LM
 
+from medtasks.base.settings import Settings
 from medtasks.choices import fixed_positions
 from medtasks.harness.catalogue import Catalogue
 from medtasks.rotation import rotations
-from medtasks.settings import Settings
-from medtasks.task_data import TaskData
+from medtasks.scoring.task_data import TaskData
 from tests.support.cases import case, data_root
 from tests.support.harness import SAMPLE, run
 from tests.support.shared import shared

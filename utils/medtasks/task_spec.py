@@ -16,9 +16,9 @@ from typing import Any
 from jinja2 import StrictUndefined, Template, TemplateError
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
+from medtasks.base.completion import details_of
 from medtasks.benchmark import IMAGE_PLACE, Hooks, ItemScores, Judging, Prompt, Response
 from medtasks.choices import Choosing
-from medtasks.completion import details_of
 from medtasks.data.folder import DataFolder
 from medtasks.data.source import Item
 from medtasks.data.wording import Wording

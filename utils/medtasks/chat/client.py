@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from anyio.from_thread import start_blocking_portal
 
+from medtasks.base.completion import Completion, Details, well_formed
 from medtasks.chat import fields
 from medtasks.chat.outcomes import (
     FaultError,
@@ -20,7 +21,6 @@ from medtasks.chat.outcomes import (
 from medtasks.chat.pace import Pace
 from medtasks.chat.retries import Retries
 from medtasks.chat.transport import Send, Transport
-from medtasks.completion import Completion, Details, well_formed
 from medtasks.errors import ServiceError
 from medtasks.log import warn_once
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from medtasks.completion import Completion, Details, Usage, well_formed
+from medtasks.base.completion import Completion, Details, Usage, well_formed
 
 _REASONING_PARTS = ("thinking", "reasoning")
 

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
+from medtasks.base.completion import Completion, Rejection
 from medtasks.chat.message import Answer
-from medtasks.completion import Completion, Rejection
 
 _PASSING_STATUSES = {408, 409, 425, 429, *range(500, 600)}
 _FAULTS_OF_A_REQUEST = {400, 413, 415, 422}

@@ -18,8 +18,8 @@ from pydantic_core import PydanticSerializationError, to_json
 from urllib3 import Retry
 from urllib3.exceptions import InvalidHeader
 
+from medtasks.base.redaction import Secrets
 from medtasks.chat.outcomes import PassingFaultError, Response, ServiceFaultError
-from medtasks.redaction import Secrets
 
 # Takes a request's body, or None for a plain GET.
 Send = Callable[[Mapping[str, Any] | None], Awaitable[Response]]

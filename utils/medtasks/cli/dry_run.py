@@ -8,9 +8,9 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
+from medtasks.analysis.formats import as_text
 from medtasks.cli import printing
 from medtasks.errors import MedtasksError, first_few
-from medtasks.formats import as_text
 from medtasks.harness.plan import Workload
 from medtasks.harness.rehearsal import rehearse
 from medtasks.inventory import precision

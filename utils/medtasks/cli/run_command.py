@@ -59,9 +59,9 @@ def run(
 
 
 def _show(path: Path, harness_table: str, has_scores: bool, in_full: bool, as_json: bool) -> None:
+    from medtasks.analysis.formats import as_text
     from medtasks.analysis.scorecard import scorecard
     from medtasks.analysis.summary import detailed_tables
-    from medtasks.formats import as_text
     from medtasks.runs.models import open_model
     from medtasks.summaries import Table, as_document
 

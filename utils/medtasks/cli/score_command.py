@@ -51,8 +51,8 @@ def score(
     as_json: bool,
 ) -> None:
     """Score a finished RUN again, or a file of predictions, with no model."""
+    from medtasks.analysis.formats import as_text
     from medtasks.analysis.summary import detailed_tables
-    from medtasks.formats import as_text
     from medtasks.runs.model_runs import sections_of
     from medtasks.runs.scoring import Unscored, as_results
     from medtasks.runs.writing import save_run

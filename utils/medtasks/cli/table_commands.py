@@ -28,8 +28,8 @@ _TASKS_ACROSS = {"markdown": 6, "latex": 3}
 @json_option
 def summary(run: Path, form: str, as_json: bool) -> None:
     """Print the scorecard of a finished RUN, and each paper's own tables."""
+    from medtasks.analysis.formats import FORMATS
     from medtasks.analysis.summary import summarise
-    from medtasks.formats import FORMATS
     from medtasks.runs.models import open_model
 
     model = open_model(run)
@@ -63,9 +63,9 @@ def compare(
     """Rank models task by task. A RUN may be a folder of many models."""
     from medtasks.analysis import ranking_tables as tables
     from medtasks.analysis.compare import compare_models
+    from medtasks.analysis.formats import FORMATS, as_line
     from medtasks.analysis.ranking import rank_models
     from medtasks.analysis.verdict import verdict
-    from medtasks.formats import FORMATS, as_line
     from medtasks.runs.models import open_models
 
     models = open_models(runs, data_dir)

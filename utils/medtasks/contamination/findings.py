@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from medtasks.base.settings import Settings
 from medtasks.contamination.order import item_order, option_order
 from medtasks.contamination.outcome import Effort, Outcome
 from medtasks.contamination.published import Published, published_items
@@ -13,8 +14,7 @@ from medtasks.harness.probe import Probe
 from medtasks.log import warn_once
 from medtasks.marks import marked
 from medtasks.metrics.resampling import FEWEST_UNITS, LEVEL, holm
-from medtasks.settings import Settings
-from medtasks.task_data import TaskData
+from medtasks.scoring.task_data import TaskData
 from medtasks.task_spec import TaskSpec
 
 TESTS: dict[str, Callable[[Probe, Sequence[Published], Effort], Outcome]] = {

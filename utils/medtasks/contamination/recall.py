@@ -16,8 +16,8 @@ from medtasks.contamination.published import Published
 from medtasks.harness.probe import Probe
 from medtasks.log import logger
 from medtasks.replies.free_text import comparable, read_text_answer
-from medtasks.replies.problems import empty_warnings
 from medtasks.replies.reasoning import is_still_reasoning
+from medtasks.scoring.problems import empty_warnings
 
 _PROMPT = (
     "This question is from a published medical benchmark, with two of its options hidden. "

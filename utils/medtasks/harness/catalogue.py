@@ -11,7 +11,7 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from medtasks.errors import MedtasksError
-from medtasks.harness.task_files import (
+from medtasks.harness.task_index import (
     INCLUDE_PATH,
     Config,
     benchmarks_in,

@@ -5,10 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from medtasks.base.redaction import without_secrets
 from medtasks.errors import MedtasksError
 from medtasks.harness import task_keys
 from medtasks.harness.catalogue import USABLE_NAME, Catalogue, is_task_of
-from medtasks.harness.task_files import (
+from medtasks.harness.task_index import (
     INCLUDE_PATH,
     Config,
     benchmarks_in,
@@ -18,7 +19,6 @@ from medtasks.harness.task_files import (
     users_folders,
 )
 from medtasks.harness.task_keys import CHANGE_THE_PROTOCOL, THE_BENCHMARKS_OWN, value_of
-from medtasks.redaction import without_secrets
 from medtasks.task_spec import TaskSpec
 
 # The harness hands these to the members of a group that `--tasks` names by its file.

@@ -13,6 +13,8 @@ from lm_eval.config.evaluate_config import EvaluatorConfig
 from lm_eval.tasks import TaskManager
 from lm_eval.tasks._index import TaskIndex
 
+from medtasks.base.redaction import DiscreetArguments, without_secrets
+from medtasks.base.same_model import digest, distinguishing
 from medtasks.errors import MedtasksError
 from medtasks.harness import preflight
 from medtasks.harness.bridge import command
@@ -21,10 +23,8 @@ from medtasks.harness.bridge.backends.api import ApiBackend
 from medtasks.harness.bridge.groups import Groups
 from medtasks.harness.bridge.keeping.journal import Journal
 from medtasks.harness.bridge.patching import require_supported_harness
-from medtasks.harness.task_files import is_benchmark, users_folders
+from medtasks.harness.task_index import is_benchmark, users_folders
 from medtasks.paths import tasks_path
-from medtasks.redaction import DiscreetArguments, without_secrets
-from medtasks.same_model import digest, distinguishing
 
 _OUR_CLASSES = ("_entry.Task", "medtasks.harness.build.Task")
 _DEFAULT_OUTPUT = "results"

@@ -7,11 +7,11 @@ from typing import Any
 
 from lm_eval.api.registry import get_model
 
+from medtasks.base.settings import Settings
 from medtasks.errors import MedtasksError
 from medtasks.harness.bridge.backends import backend_for
 from medtasks.harness.bridge.backends.base import Backend
 from medtasks.harness.task.base import PackTask
-from medtasks.settings import Settings
 
 
 def check_output(output_path: str) -> None:

@@ -7,6 +7,8 @@ from typing import Any
 from lm_eval.api.instance import Instance
 from lm_eval.api.registry import get_model
 
+from medtasks.base.redaction import DiscreetArguments
+from medtasks.base.settings import Settings
 from medtasks.harness import preflight
 from medtasks.harness.arguments import parsed_model_arguments
 from medtasks.harness.bridge.api_failures import discreet_failures
@@ -15,8 +17,6 @@ from medtasks.harness.bridge.backends.api import ApiBackend
 from medtasks.harness.bridge.patching import require_supported_harness
 from medtasks.harness.bridge.rejections import require_some_reply
 from medtasks.log import logger
-from medtasks.redaction import DiscreetArguments
-from medtasks.settings import Settings
 
 
 class Probe:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from medtasks.harness.task_files import Config
+from medtasks.harness.task_index import Config
 
 # Honoured, and noted in the record, as they change what is measured.
 CHANGE_THE_PROTOCOL = (

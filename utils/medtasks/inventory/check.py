@@ -5,12 +5,12 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from medtasks.base.settings import Settings
 from medtasks.benchmark import Hooks
 from medtasks.data.folder import DataFolder, data_root
 from medtasks.errors import BadDataError, MedtasksError, MissingDataError
 from medtasks.harness.catalogue import Catalogue
-from medtasks.settings import Settings
-from medtasks.task_data import TaskData
+from medtasks.scoring.task_data import TaskData
 from medtasks.task_spec import TaskSpec, optional_hook
 
 

@@ -8,12 +8,12 @@ from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
 
+from medtasks.base.settings import Settings
 from medtasks.data.folder import DataFolder, data_root
 from medtasks.errors import BadDataError, MedtasksError, MissingDataError
 from medtasks.harness.catalogue import Catalogue
 from medtasks.paths import sample_path
 from medtasks.reviews import review_of
-from medtasks.settings import Settings
 from medtasks.task_spec import TaskSpec, optional_hook
 
 _WORST_FIRST = ("missing", "invalid", "images missing", "sample", "here")
@@ -90,7 +90,7 @@ class Inventory:
         return "sample" if sample.is_file() and filecmp.cmp(path, sample, shallow=False) else "here"
 
     def _read(self, spec: TaskSpec) -> str:
-        from medtasks.task_data import TaskData  # slow to import
+        from medtasks.scoring.task_data import TaskData  # slow to import
 
         try:
             # Naming the root keeps a listing from downloading.

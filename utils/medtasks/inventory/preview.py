@@ -10,14 +10,14 @@ from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from medtasks.base.settings import Settings
 from medtasks.benchmark import IMAGE_PLACE
 from medtasks.data.folder import data_root
 from medtasks.data.source import Item
 from medtasks.errors import MedtasksError
 from medtasks.harness.task.questions import Questions
 from medtasks.inventory.check import Findings, main_tasks, specs_by_benchmark
-from medtasks.settings import Settings
-from medtasks.task_data import TaskData
+from medtasks.scoring.task_data import TaskData
 from medtasks.task_spec import TaskSpec, optional_hook
 
 _LONGEST_SIDE = 512  # up to which an image keeps its very pixels

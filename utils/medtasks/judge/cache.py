@@ -7,7 +7,7 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from medtasks.completion import Completion, Details
+from medtasks.base.completion import Completion, Details
 from medtasks.log import warn_once
 
 # Version 0.1.0 kept a failed reply as an empty verdict, and a list of parts as Python prints it.

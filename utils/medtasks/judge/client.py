@@ -6,9 +6,9 @@ from functools import partial
 
 from tqdm import tqdm
 
+from medtasks.base.completion import Completion
 from medtasks.chat.client import GREETING, ChatClient, Messages, Prompt, Service
 from medtasks.chat.transport import Http
-from medtasks.completion import Completion
 from medtasks.errors import JudgeDownError, ServiceError
 from medtasks.judge.cache import VerdictCache
 from medtasks.judge.endpoint import Endpoint

@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
+from medtasks.base.completion import changed_fields, details_of
 from medtasks.benchmark import Hooks, Judging
 from medtasks.chat.client import Messages
-from medtasks.completion import changed_fields, details_of
 from medtasks.data.source import Item
 from medtasks.data.wording import Wording
 from medtasks.errors import first_few

@@ -11,7 +11,7 @@ from typing import Any
 
 from rouge_score.tokenize import tokenize
 
-from medtasks.unicode import nfkc
+from medtasks.base.unicode import nfkc
 
 # Kana and ideographs, between which no spaces stand.
 _UNSPACED = "々〆〇ぁ-ゖァ-ヺー\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"

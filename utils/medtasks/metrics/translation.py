@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from functools import cache
 from typing import Any, NamedTuple
 
+from medtasks.base.unicode import nfkc
 from medtasks.errors import MedtasksError
 from medtasks.metrics.estimates import AGGREGATIONS
-from medtasks.unicode import nfkc
 
 
 class SentenceScores(NamedTuple):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from medtasks.base.unicode import nfkc
 from medtasks.replies.answer import answer_of
 from medtasks.replies.checklists import clauses_of, denied_from, denies, mark_on
 from medtasks.replies.choice import read_choice
@@ -12,7 +13,6 @@ from medtasks.replies.markup import pattern
 from medtasks.replies.mentions import before
 from medtasks.replies.name_lists import normalised
 from medtasks.replies.sections import Titles, sections_of, split_label
-from medtasks.unicode import nfkc
 
 _TITLES = Titles(pattern(r"\b(?:labels?|categor(?:y|ies)|hallmarks?|classes)\b"))
 _OPENING_NUMBER = re.compile(r"[-• \t]*\(?(\d{1,2})(?!\w|[.,]\d|%)")

@@ -3,8 +3,8 @@
 import re
 from functools import lru_cache
 
+from medtasks.base.unicode import nfkc
 from medtasks.replies.answer import LINK, answer_of
-from medtasks.unicode import nfkc
 
 _QUOTES = str.maketrans("‘’“”", "''\"\"")
 _LINE_BREAK = re.compile(r"\r\n?|\\n(?![a-z])")  # some models spell it out

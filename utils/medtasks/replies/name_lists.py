@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 
+from medtasks.base.unicode import nfkc
 from medtasks.replies.answer import answer_of
 from medtasks.replies.entities import EntityReader
 from medtasks.replies.entity_names import Passage
@@ -18,7 +19,6 @@ from medtasks.replies.free_text import read_text_answer
 from medtasks.replies.line import Kind, Line
 from medtasks.replies.markup import pattern
 from medtasks.replies.sections import Sections, Titles, sections_of, split_label
-from medtasks.unicode import nfkc
 
 _DRUGS = Titles(pattern(r"\b(?:drugs?|medications?|medicines?|treatments?|generic|answer)\b"))
 _SENTENCE = pattern(r"\b(?:is|are|may|should|can|please|consult)\b")

@@ -2,7 +2,7 @@
 
 import re
 
-from medtasks.unicode import nfkc
+from medtasks.base.unicode import nfkc
 
 _CIRCLED = re.compile("[①-⑳]")
 _KEYCAP = re.compile("(\\d)\ufe0f?\u20e3")

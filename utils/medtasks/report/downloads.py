@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 from urllib.parse import quote
 
-from medtasks.formats import as_csv, as_latex
+from medtasks.analysis.formats import as_csv, as_latex
 from medtasks.report.drawing import Figure
 from medtasks.summaries import Table
 

@@ -4,9 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
+from medtasks.base.same_model import distinguishing
 from medtasks.errors import MedtasksError
 from medtasks.runs.model_runs import ModelRuns
-from medtasks.same_model import distinguishing
 
 _PLAIN_VALUE = re.compile(r"[\w.-]{1,40}")  # no address, and no path
 

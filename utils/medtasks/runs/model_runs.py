@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from medtasks.base.redaction import without_secrets
 from medtasks.errors import MedtasksError, first_few
 from medtasks.log import warn_once
-from medtasks.redaction import without_secrets
 from medtasks.runs.judging import with_verdicts
 from medtasks.runs.results import Result, results_of, setting_of
 from medtasks.runs.saved_run import SavedRun

@@ -4,15 +4,15 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from medtasks.base.settings import Settings
 from medtasks.data.fields import Identifier, OptionalIdentifier, TextOrEmpty
 from medtasks.data.rows import Row, read_rows
-from medtasks.endings import counted_in
 from medtasks.errors import BadDataError, MedtasksError, first_few
 from medtasks.log import logger, warn_once
 from medtasks.runs.saved_run import Sample
 from medtasks.runs.task_run import TaskRun
-from medtasks.settings import Settings
-from medtasks.task_data import TaskData
+from medtasks.scoring.endings import counted_in
+from medtasks.scoring.task_data import TaskData
 from medtasks.task_spec import TaskSpec
 
 

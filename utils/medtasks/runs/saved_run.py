@@ -7,17 +7,17 @@ from typing import Any
 
 from pydantic import BaseModel, Field, ValidationError
 
+from medtasks.base.completion import Completion, Details
+from medtasks.base.same_model import digest, distinguishing
 from medtasks.benchmark import Response
-from medtasks.completion import Completion, Details
 from medtasks.data.rows import Row, read_rows
 from medtasks.data.text import check_table_size, parse_json, read_text
-from medtasks.endings import counted_in
 from medtasks.errors import BadDataError, MedtasksError, first_few
 from medtasks.harness.arguments import parsed_model_arguments
 from medtasks.harness.catalogue import Catalogue, GroupSpec
 from medtasks.log import warn_once
-from medtasks.same_model import digest, distinguishing
-from medtasks.task_data import RECORD_FORMAT
+from medtasks.scoring.endings import counted_in
+from medtasks.scoring.task_data import RECORD_FORMAT
 from medtasks.task_spec import TaskSpec
 
 # The harness ends the names of a run's results and samples with one time stamp.

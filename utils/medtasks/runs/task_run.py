@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from medtasks import __version__
-from medtasks.completion import details_of
+from medtasks.base.completion import details_of
 from medtasks.data.source import Item
-from medtasks.endings import ending_warnings
 from medtasks.log import warn_once
 from medtasks.metrics.estimates import AGGREGATIONS
-from medtasks.replies.problems import empty_warnings, invalid_warnings
 from medtasks.reviews import Answer, Review, review_of
 from medtasks.runs.saved_run import Sample, SavedRun
+from medtasks.scoring.endings import ending_warnings
+from medtasks.scoring.problems import empty_warnings, invalid_warnings
 from medtasks.task_spec import Metric, TaskSpec
 
 _ROUNDING = 1e-6

@@ -7,8 +7,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from medtasks.base.redaction import without_secrets
 from medtasks.exports import json_bytes
-from medtasks.redaction import without_secrets
 from medtasks.runs.results import Result
 from medtasks.runs.saved_run import SavedRun
 from medtasks.runs.saving import save

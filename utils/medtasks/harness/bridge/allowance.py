@@ -10,7 +10,7 @@ from typing import Any
 
 from lm_eval.api.instance import Instance
 
-from medtasks.completion import Completion
+from medtasks.base.completion import Completion
 from medtasks.harness.bridge.asking import EnoughError, Listener, Model
 from medtasks.harness.bridge.backends.base import opens_reasoning
 from medtasks.harness.bridge.backends.budgets import ALLOWANCE

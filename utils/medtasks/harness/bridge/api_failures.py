@@ -12,8 +12,8 @@ from typing import Any
 import aiohttp
 import requests
 
+from medtasks.base.redaction import Secrets, without_secrets
 from medtasks.errors import ServiceError
-from medtasks.redaction import Secrets, without_secrets
 
 _LOGGERS = ("lm_eval.models.api_models", "lm_eval.models.litellm_llms")
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from lm_eval.api.instance import Instance
 from lm_eval.api.model import hash_args
 
-from medtasks.completion import Completion, details_of
+from medtasks.base.completion import Completion, details_of
 from medtasks.data.images import ImageFile
 from medtasks.harness.bridge.backends.base import Backend
 from medtasks.harness.bridge.keeping.store import Answer, Store

@@ -14,12 +14,12 @@ import lm_eval.tasks._index
 import lm_eval.utils
 from lm_eval.config.evaluate_config import EvaluatorConfig
 
+from medtasks.base.redaction import without_secrets
 from medtasks.errors import MedtasksError
 from medtasks.harness.bridge.keeping.output import results_file
 from medtasks.harness.bridge.patching import replaced, required
-from medtasks.harness.task_files import benchmarks_in, configs_in
+from medtasks.harness.task_index import benchmarks_in, configs_in
 from medtasks.paths import tasks_path
-from medtasks.redaction import without_secrets
 
 
 def quiet_config(arguments: argparse.Namespace) -> Any:

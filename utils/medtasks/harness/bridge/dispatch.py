@@ -6,7 +6,7 @@ from typing import Any
 
 from lm_eval.api.instance import Instance
 
-from medtasks.completion import Completion, details_of
+from medtasks.base.completion import Completion, details_of
 from medtasks.harness.bridge.allowance import Allowance
 from medtasks.harness.bridge.api_failures import explaining_failures
 from medtasks.harness.bridge.asking import Model

@@ -7,6 +7,7 @@ from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
 
+from medtasks.base.settings import Settings
 from medtasks.errors import first_few
 from medtasks.harness.bridge.patching import replaced, required
 from medtasks.harness.catalogue import USABLE_NAME, Catalogue, GroupSpec
@@ -15,7 +16,6 @@ from medtasks.harness.task.base import PackTask
 from medtasks.log import warn_once
 from medtasks.marks import marked
 from medtasks.paths import tasks_path
-from medtasks.settings import Settings
 
 _OF_THE_GROUP_ITSELF = ("task", "group_alias", "aggregate_metric_list")
 

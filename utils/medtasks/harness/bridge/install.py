@@ -16,6 +16,7 @@ from typing import Any
 import lm_eval.evaluator
 from lm_eval.api.model import CachingLM
 
+from medtasks.base.settings import Settings
 from medtasks.errors import JudgeDownError, ServiceError
 from medtasks.harness.bridge.api_failures import discreet_log
 from medtasks.harness.bridge.asking import Model
@@ -37,7 +38,6 @@ from medtasks.harness.ranks import on_first_rank
 from medtasks.harness.task.base import PackTask
 from medtasks.harness.task.generation import GenerationTask
 from medtasks.log import forget_warnings
-from medtasks.settings import Settings
 
 
 def install() -> None:

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from medtasks.completion import details_of
+from medtasks.base.completion import details_of
 from medtasks.errors import ServiceError
 
 # A filter may stop every item of a small task. This many say that the service will not do.

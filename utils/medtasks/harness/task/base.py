@@ -10,8 +10,11 @@ from lm_eval.api.task import ConfigurableTask
 from lm_eval.config.task import TaskConfig
 from lm_eval.defaults import DEFAULT_OTHER_SEED
 
+from medtasks.base.completion import details_of
+from medtasks.base.redaction import without_secrets
+from medtasks.base.same_model import route_of
+from medtasks.base.settings import Settings
 from medtasks.benchmark import ItemScores, Response
-from medtasks.completion import details_of
 from medtasks.data.source import Item
 from medtasks.errors import MedtasksError
 from medtasks.harness.definition import Definition, refusal
@@ -22,11 +25,8 @@ from medtasks.harness.task.questions import Question, Questions
 from medtasks.harness.task.tally import Answered, rejection_warnings, tally
 from medtasks.log import logger, warn_once
 from medtasks.marks import marked
-from medtasks.redaction import without_secrets
 from medtasks.reviews import review_of
-from medtasks.same_model import route_of
-from medtasks.settings import Settings
-from medtasks.task_data import TaskData
+from medtasks.scoring.task_data import TaskData
 
 _MOST_FLAWS_SHOWN = 20
 

@@ -7,10 +7,9 @@ from typing import Any
 from lm_eval.api.instance import Instance
 from lm_eval.models.utils import postprocess_generated_text
 
+from medtasks.base.completion import Completion, details_of
 from medtasks.benchmark import ItemScores, Response
-from medtasks.completion import Completion, details_of
 from medtasks.data.source import Item
-from medtasks.endings import Ending, counted, ending_of, ending_warnings
 from medtasks.errors import MedtasksError
 from medtasks.harness.definition import Definition, refusal
 from medtasks.harness.ranks import on_first_rank
@@ -18,8 +17,9 @@ from medtasks.harness.task.backend import Backend
 from medtasks.harness.task.base import PackTask
 from medtasks.harness.task.questions import Question
 from medtasks.log import warn_once
-from medtasks.replies.problems import empty_warnings, invalid_warnings
 from medtasks.replies.reasoning import has_reasoning_tag
+from medtasks.scoring.endings import Ending, counted, ending_of, ending_warnings
+from medtasks.scoring.problems import empty_warnings, invalid_warnings
 
 # Back ends rank these names for the cap differently, and some ignore them.
 _CAP_ALIASES = ("max_completion_tokens", "max_tokens", "max_new_tokens")

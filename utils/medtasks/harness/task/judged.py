@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import cached_property, partial
 from typing import Any
 
-from medtasks.completion import Completion
+from medtasks.base.completion import Completion
 from medtasks.data.source import Item
 from medtasks.harness.definition import Definition
 from medtasks.harness.ranks import is_first_rank, on_first_rank

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from medtasks.base.settings import Settings
 from medtasks.benchmark import IMAGE_PLACE, Prompt
 from medtasks.data.images import ImageFile
 from medtasks.data.source import Item
@@ -12,7 +13,6 @@ from medtasks.data.wording import Wording
 from medtasks.harness.task.backend import Backend
 from medtasks.harness.task.conversation import ChatMessage, Conversation
 from medtasks.harness.task.system_role import has_system_role
-from medtasks.settings import Settings
 from medtasks.task_spec import TaskSpec
 
 ChatTemplate = Callable[..., Any]

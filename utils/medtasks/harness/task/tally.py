@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from medtasks.completion import Details, Usage, changed_fields
+from medtasks.base.completion import Details, Usage, changed_fields
 from medtasks.errors import first_few
 
 

@@ -4,9 +4,9 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from medtasks.base.unicode import nfkc
 from medtasks.replies.markup import pattern
 from medtasks.replies.meaning.terms import Terms, key_of, kind_of, terms_of, vocabulary
-from medtasks.unicode import nfkc
 
 # "Drug reaction with … (DRESS) syndrome": the last word goes with the abbreviation.
 _BRACKETS = re.compile(r"[(\[【]([^()\[\]【】]{2,200})[)\]】](?:(?<=[A-Z]{3}\)) [Ss]yndrome\b)?")

@@ -5,8 +5,8 @@ import unicodedata
 from decimal import Decimal
 from functools import lru_cache
 
+from medtasks.base.unicode import nfkc
 from medtasks.replies.markup import pattern
-from medtasks.unicode import nfkc
 
 CJK = "ぁ-ゖー\u3400-\u9fff"
 _AS_HIRAGANA = {code: code - 0x60 for code in range(ord("ァ"), ord("ヶ") + 1)}  # クモ膜下出血

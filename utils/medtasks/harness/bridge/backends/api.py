@@ -7,9 +7,10 @@ from typing import Any
 
 from lm_eval.api.instance import Instance
 
+from medtasks.base.completion import Completion, Details
+from medtasks.base.redaction import Secrets
 from medtasks.chat.outcomes import has_failed
 from medtasks.chat.pace import STARTING_CONCURRENCY
-from medtasks.completion import Completion, Details
 from medtasks.data.images import ImageFile
 from medtasks.errors import MedtasksError, ServiceError
 from medtasks.harness.bridge.api_failures import explaining_failures
@@ -17,7 +18,6 @@ from medtasks.harness.bridge.backends.base import Backend
 from medtasks.harness.bridge.backends.stock_pace import paced
 from medtasks.harness.bridge.patching import replaced, required
 from medtasks.harness.continuations import Likelihood
-from medtasks.redaction import Secrets
 
 
 class ApiBackend(Backend):

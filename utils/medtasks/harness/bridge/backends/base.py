@@ -10,7 +10,8 @@ from typing import Any
 from lm_eval.api.instance import Instance
 from lm_eval.api.model import TemplateLM
 
-from medtasks.completion import Completion, Details
+from medtasks.base.completion import Completion, Details
+from medtasks.base.settings import Settings, template_arguments
 from medtasks.data.images import ImageFile
 from medtasks.errors import MedtasksError
 from medtasks.harness.bridge.backends import identity
@@ -26,7 +27,6 @@ from medtasks.replies.reasoning import (
     holds_reasoning,
     starts_with_bare_thought,
 )
-from medtasks.settings import Settings, template_arguments
 
 _AUTO_PROBE = 32  # stands for a batch size of "auto"
 

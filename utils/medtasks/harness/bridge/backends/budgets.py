@@ -7,7 +7,7 @@ from typing import Any
 from lm_eval.api.instance import Instance
 from lm_eval.api.model import hash_args
 
-from medtasks.completion import Completion
+from medtasks.base.completion import Completion
 
 # In a request's settings, beside `max_gen_toks`. Replies are kept under the two as they were asked.
 ALLOWANCE = "reasoning_tokens"

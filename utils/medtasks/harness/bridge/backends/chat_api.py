@@ -13,11 +13,12 @@ from lm_eval.models.utils import handle_stop_sequences
 from pybase64 import b64encode_as_string
 from tqdm import tqdm
 
+from medtasks.base.completion import Completion
+from medtasks.base.redaction import without_secrets
 from medtasks.benchmark import IMAGE_PLACE
 from medtasks.chat.client import ChatClient, Messages, Prompt, Service
 from medtasks.chat.pace import STARTING_CONCURRENCY
 from medtasks.chat.transport import Http, Transport
-from medtasks.completion import Completion
 from medtasks.data.images import ImageFile
 from medtasks.errors import MedtasksError
 from medtasks.harness.bridge.backends.api import ApiBackend
@@ -25,7 +26,6 @@ from medtasks.harness.bridge.backends.base import image_reference
 from medtasks.harness.bridge.backends.budgets import ALLOWANCE
 from medtasks.harness.bridge.patching import require_attributes
 from medtasks.harness.task.conversation import ChatMessage
-from medtasks.redaction import without_secrets
 from medtasks.replies.reasoning import OPEN_TAG
 
 # With the harness's few, a service that fails one request in ten would stop every long run.

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from medtasks.same_model import can_change_answers, digest, distinguishing
+from medtasks.base.same_model import can_change_answers, digest, distinguishing
 
 _WEIGHT_FILES = (".bin", ".gguf", ".safetensors")
 _VALUES_SUMMED_AT_ONCE = 2**22

@@ -7,12 +7,12 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from typing import Any
 
+from medtasks.base.redaction import Secrets, is_secret_setting, without_secrets
 from medtasks.chat.outcomes import Response, has_failed
 from medtasks.chat.transport import Send, Transport, asked_wait
 from medtasks.errors import MedtasksError
 from medtasks.harness.bridge.backends.api import ApiBackend
 from medtasks.harness.bridge.backends.chat_api import ChatApiBackend
-from medtasks.redaction import Secrets, is_secret_setting, without_secrets
 
 
 class LiteLlmBackend(ChatApiBackend):

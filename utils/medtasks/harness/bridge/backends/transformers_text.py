@@ -11,7 +11,7 @@ from lm_eval.api.instance import Instance
 from lm_eval.models.huggingface import HFLM
 from tqdm import tqdm
 
-from medtasks.completion import Completion
+from medtasks.base.completion import Completion
 from medtasks.data.images import ImageFile
 from medtasks.harness.bridge.backends import identity
 from medtasks.harness.bridge.backends.base import Backend

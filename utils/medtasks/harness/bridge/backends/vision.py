@@ -13,8 +13,8 @@ from lm_eval.api.model import CacheHook
 from lm_eval.models.utils import resize_image
 from tqdm import tqdm
 
+from medtasks.base.completion import Completion
 from medtasks.benchmark import IMAGE_PLACE
-from medtasks.completion import Completion
 from medtasks.data.images import ImageFile
 from medtasks.harness.bridge.backends.base import Backend, image_reference, images_of
 from medtasks.harness.bridge.backends.routing import answered_apart

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from medtasks.completion import Completion
+from medtasks.base.completion import Completion
+from medtasks.base.redaction import without_secrets
 from medtasks.errors import MedtasksError
 from medtasks.harness.arguments import parsed_model_arguments
 from medtasks.harness.bridge.patching import required
-from medtasks.redaction import without_secrets
 
 
 def add_reply_details(samples: Iterable[dict[str, Any]]) -> None:

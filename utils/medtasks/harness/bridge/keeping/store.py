@@ -2,7 +2,7 @@
 
 from typing import Any, Protocol
 
-from medtasks.completion import Completion, Details
+from medtasks.base.completion import Completion, Details
 from medtasks.harness.continuations import Likelihood
 
 Answer = Completion | Likelihood

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from enum import Enum
 
+from medtasks.base.completion import details_of
 from medtasks.benchmark import Response
-from medtasks.completion import details_of
 from medtasks.data.source import Item
 from medtasks.marks import Record
 from medtasks.replies.answer import answer_of

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 from urllib.parse import parse_qsl
 
-from medtasks.redaction import is_credential, is_secret_setting, without_secrets
+from medtasks.base.redaction import is_credential, is_secret_setting, without_secrets
 
 _LEAVES_ANSWERS_ALONE = re.compile(
     "key|auth|batch|concurrent|retries|timeout|rank|world|device|gpu|parallel|chat_applied|cert"

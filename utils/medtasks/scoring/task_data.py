@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from medtasks import __version__
+from medtasks.base.settings import Settings
 from medtasks.data.folder import DataFolder, data_root, file_checksum, is_named
 from medtasks.data.images import ImageFile, Images
 from medtasks.data.source import DataStatus, Item, SelectedItems, Source, image_ids
@@ -16,7 +17,6 @@ from medtasks.data.wording import Wording
 from medtasks.errors import BadDataError, MedtasksError, MissingDataError, first_few
 from medtasks.log import warn_once
 from medtasks.marks import SAMPLE_MARK
-from medtasks.settings import Settings
 from medtasks.task_spec import TaskSpec
 
 RECORD_FORMAT = 1

@@ -1,0 +1,1 @@
+"""What every layer may use: responses, settings, redaction and the provenance record."""

@@ -1,0 +1,1 @@
+"""A task's items, and how their responses ended."""
