@@ -23,9 +23,9 @@ def best_constants(spec: TaskSpec, items: Sequence[Item]) -> dict[str, Constant]
 
 def best_constants_of(result: TaskResult) -> dict[str, Constant]:
     """Over the items that were scored. Empty for part of a data set run without --log_samples."""
-    whole = result.items == result.total and "items_left_out" not in result.record
-    if whole and "best_constant" in result.record:
-        return {name: Constant(**best) for name, best in result.record["best_constant"].items()}
+    whole = result.items == result.total and not result.record.items_left_out
+    if whole and (recorded := result.record.own.get("best_constant")):
+        return {name: Constant(**best) for name, best in recorded.items()}
     try:
         return best_constants(result.spec, [item for item, _ in result.scored_items()])
     except MedtasksError:

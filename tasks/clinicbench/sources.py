@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from medtasks.base.record import DataStatus
 from medtasks.data.folder import DataFolder, file_checksum
-from medtasks.data.source import DataStatus, Item, Source
+from medtasks.data.source import Item, Source
 from medtasks.errors import MissingDataError
 from medtasks.paths import sample_path
 

@@ -77,9 +77,9 @@ def _cells(result: TaskResult, metric: str, constant: Constant | None) -> dict[s
 
 def _status(result: TaskResult) -> str:
     """What its data is, then its other marks: of lost items, and of its judge."""
-    limited = result.items < result.total and result.record["data"] != "sample"
-    marks = marks_of([{**result.record, "data": "official"}], limited=False)
-    data = "partial" if limited else result.record["data"]
+    limited = result.items < result.total and result.record.data != "sample"
+    marks = marks_of([result.record.model_copy(update={"data": "official"})], limited=False)
+    data = "partial" if limited else result.record.data
     return "; ".join([data, *(mark.label for mark in marks)])
 
 
@@ -93,12 +93,12 @@ def _notes(results: Sequence[TaskResult]) -> Iterator[str]:
             )
         if not best_constants_of(result):
             yield f"{name}: the constant answer needs a run with --log_samples."
-        if cut := record.get("prompts_cut"):
+        if cut := record.prompts_cut:
             yield f"{name}: {cut:,} prompt(s) were cut to fit the model's window."
         for key in ("split", "file_format"):
-            if key in record:
-                yield f"{name}: the {key.replace('_', ' ')} is {record[key]}."
-        if result.shots and record.get("demonstrations") == "other test items":
+            if key in record.own:
+                yield f"{name}: the {key.replace('_', ' ')} is {record.own[key]}."
+        if result.shots and record.own.get("demonstrations") == "other test items":
             yield f"{name}: the demonstrations are other test items, as it has no other split."
         primary, metric = next(iter(result.spec.metrics.items()))
         if result.values[primary] is None:

@@ -56,10 +56,10 @@ def _table(title: str, family: str, metric: str, tasks: Sequence[TaskResult]) ->
         notes += [
             f"{result.spec.name}: {cut:,} prompt(s) were cut to fit the model's window."
             for result in alike
-            if (cut := result.record.get("prompts_cut"))
+            if (cut := result.record.prompts_cut)
         ]
         rows.append(_row(data_set.name, metric, alike))
-        in_our_words += [r.spec.name for r in alike if r.record.get("wording") == "medtasks"]
+        in_our_words += [r.spec.name for r in alike if r.record.wording == "medtasks"]
     if in_our_words:
         notes.append(f"With medtasks' sentences, not the authors': {first_few(in_our_words)}.")
     count = len(members(family))
@@ -76,7 +76,7 @@ def _table(title: str, family: str, metric: str, tasks: Sequence[TaskResult]) ->
 def _basis(result: TaskResult) -> object:
     """What must be the same for two templates' scores to be compared."""
     record = result.record
-    return result.items, record["checksum"], record.get("subset")
+    return result.items, record.checksum, record.subset
 
 
 def _row(name: str, metric: str, results: Sequence[TaskResult]) -> dict[str, Cell]:

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from medtasks.base.record import DataStatus
 from medtasks.data.folder import DataFolder, file_checksum, only_candidate
 from medtasks.data.images import ImagePaths, Images
-from medtasks.data.source import DataStatus, Item, Source
+from medtasks.data.source import Item, Source
 from medtasks.data.tables import TABLE_SUFFIXES
 from medtasks.errors import BadDataError, MissingDataError
 from medtasks.log import warn_once

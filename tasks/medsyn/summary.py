@@ -103,7 +103,7 @@ def _diagnosis(
 
 def _on_the_authors_cases(tasks: Sequence[TaskResult]) -> Iterator[str]:
     """What the paper found, as background to runs on a user's cases."""
-    own = {task.spec.hooks.dataset_name for task in tasks if task.record["data"] == "custom"}
+    own = {task.spec.hooks.dataset_name for task in tasks if task.record.data == "custom"}
     for language in (language for language in _PAPERS_LANGUAGES if language in own):
         theirs = published_tables(tasks[0].spec.folder)[language]
         figures = "; ".join(
@@ -208,7 +208,7 @@ def _by_case(tasks: Sequence[TaskResult], metric: str, notes: list[str]) -> _ByC
     """Cases are told apart by their file too, so that runs on other data are never paired."""
     try:
         return {
-            (task.record["checksum"], item["id"]): float(scores[metric])
+            (task.record.checksum, item["id"]): float(scores[metric])
             for task in tasks
             for item, scores in task.scored_items()
         }

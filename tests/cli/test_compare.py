@@ -88,7 +88,7 @@ def record(document, task="asclepius_mc"):
         ),
         (
             lambda d: d["results"]["jmedbench_nrner"].update({"f1,none": 0.5}),
-            "reported f1 0.5000, and this version of medtasks scores its replies 1.0000",
+            "scores its replies otherwise (f1 was 0.5000, and is 1.0000)",
             False,
         ),
         (lambda d: record(d).update(image_checksum="0"), "the image files differ", True),

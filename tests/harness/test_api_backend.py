@@ -169,7 +169,7 @@ def test_an_error_with_status_200_is_no_reply(server):
 def test_num_fewshot_on_a_zero_shot_benchmark_warns_and_stays_zero(server, caplog):
     results = run("asclepius_mc,jmedbench_bc2gm_jp", num_fewshot=2, **server.chat())
     assert results["n-shot"] == {"asclepius_mc": 0, "jmedbench_bc2gm_jp": 2}
-    assert "asclepius_mc is zero-shot: it runs with 0, not --num_fewshot 2" in caplog.text
+    assert "asclepius_mc: it is zero-shot, so it runs with 0, not --num_fewshot 2" in caplog.text
     assert [len(request.body["messages"]) for request in server.requests] == [2, 2, 5, 5]
 
 

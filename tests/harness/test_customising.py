@@ -70,6 +70,8 @@ def test_a_leaderboards_group(follow, medtasks, server, tmp_path):
     shutil.rmtree(tmp_path / "my_tasks")
     assert medtasks("summary", "results")[0] == 0
     assert "clinic_board" in opened_elsewhere(medtasks, tmp_path, "results")[0]
+    assert medtasks("score", "results", "-o", "again")[0] == 0
+    assert "clinic_board" in medtasks("summary", "again")[1]
 
 
 def test_the_group_named_by_its_file(server, tmp_path):

@@ -99,7 +99,7 @@ def test_a_task_under_our_name_stays_that_task(tmp_path):
 def test_a_key_at_its_usual_value_changes_nothing(tmp_path):
     keys = {"repeats": 1, "num_fewshot": 0, "description": "", "test_split": "test"}
     task = load(tmp_path, as_member(tmp_path, MC, keys | {"metadata": {"subset": 1}})[0])
-    noted = task["tasks"][MC].data.record
+    noted = task["tasks"][MC].record.as_saved()
     assert "changed" not in noted
     assert (noted["items"], task["tasks"][MC].VERSION) == (1, 3)
 

@@ -236,7 +236,7 @@ def test_the_workbook_gives_the_same_items_as_the_json(tmp_path):
     shutil.copy(shared("asclepius/bench_data/Asclepius_bench.xlsx"), tmp_path / "asclepius")
     hooks, workbook = real_task("open", tmp_path)
     assert hooks.read(workbook.path) == hooks.read(real_task("open")[1].path)
-    assert workbook.record["data"] == "official"
+    assert workbook.record.data == "official"
 
 
 def test_the_keyed_option_is_read_from_its_line_its_text_and_after_the_restated_question():

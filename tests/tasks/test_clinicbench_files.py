@@ -117,7 +117,7 @@ def test_pubmedqas_second_file_picks_the_items_and_is_in_the_checksum(data):
     put(data, "pubmedqa/data/test_ground_truth.json", '{"1": "yes", "4": "maybe"}')
     after = read("pubmedqa", data)
     assert [item["id"] for item in after.items] == ["1", "4"]
-    assert after.record["checksum"] != before.record["checksum"]
+    assert after.record.checksum != before.record.checksum
     put(data, "pubmedqa/data/test_ground_truth.json", '{"1": "no"}')
     with pytest.raises(MedtasksError, match="entry 1: is keyed yes, but no in"):
         read("pubmedqa", data)
@@ -133,11 +133,11 @@ def test_mimic_cxr_reads_alike_packed_and_unpacked(data):
     shutil.rmtree(folder / "files")
     packed = read("mimic_cxr", data)
     assert packed.items == read("mimic_cxr", SAMPLE).items
-    assert packed.record["data"] == "custom"
+    assert packed.record.data == "custom"
 
 
 def test_mimic_cxrs_sections_and_the_count_of_reports_without_them(data, caplog):
-    before = read("mimic_cxr", data).record["checksum"]
+    before = read("mimic_cxr", data).record.checksum
     report = (
         " WET READ: Early view.\n FINAL REPORT\n FINDINGS:  Lines are in\n place.\n LUNGS: Clear.\n"
         "\n IMPRESSION:\n\n 1. No change.\n\n RECOMMENDATION(S): Repeat it.\n"
@@ -151,8 +151,8 @@ def test_mimic_cxrs_sections_and_the_count_of_reports_without_them(data, caplog)
         "text": "Lines are in place. LUNGS: Clear.",
         "target": "1. No change.",
     }
-    assert edited.record["checksum"] != before
-    assert edited.record["reports_left_out"] == 1
+    assert edited.record.checksum != before
+    assert edited.record.own["reports_left_out"] == 1
     assert "1 of 4 are left out" in caplog.text
 
 
@@ -174,8 +174,8 @@ def test_open_is_own_reports_are_split_by_us_and_say_so(tmp_path):
         ("10", "Ten & more."),
         ("100", "Hundred."),
     ]
-    split = found.record["split"]
-    assert (found.record["data"], split.partition(":")[0]) == ("custom", "medtasks' own")
+    split = found.record.own["split"]
+    assert (found.record.data, split.partition(":")[0]) == ("custom", "medtasks' own")
 
 
 def test_no_demonstration_is_of_the_items_own_patient(data):

@@ -87,7 +87,7 @@ def test_the_mirrors_columns_give_the_workbooks_items(tmp_path, rows, edit):
     pyarrow.parquet.write_table(table, path)
     mirror = task_data(tmp_path / "hub")
     assert mirror.items == task_data(real_root(tmp_path)).items
-    assert mirror.record["data"] == "unverified"
+    assert mirror.record.data == "unverified"
 
 
 @pytest.mark.parametrize(

@@ -118,7 +118,7 @@ def test_mrner_and_nrner_are_held_to_one_shot(server, caplog):
         task = f"jmedbench_{name}"
         assert results["n-shot"][task] == shots
         assert [p.count("段落: ") for p in prompts(results, task).values()] == [shots + 1] * 2
-    assert "jmedbench_nrner is held to 1 shot" in caplog.text
+    assert "jmedbench_nrner: it is held to 1 shot" in caplog.text
 
 
 @pytest.mark.parametrize(

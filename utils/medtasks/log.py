@@ -1,7 +1,6 @@
 """The pack's warnings."""
 
 import logging
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,11 +8,23 @@ from contextlib import contextmanager
 # Below the harness's logger, so that warnings share its handler and format.
 logger = logging.getLogger("lm_eval.medtasks")
 
-_ABOUT_A_TASK = re.compile(r"(?P<task>[a-z0-9]+(?:_[a-z0-9]+)+):? (?P<text>.*)", re.DOTALL)
-_FIGURE = re.compile(r"(?<![\w.])\d(?:[\d,.]*\d)?%?(?: of \d[\d,]*)?")
+
+class _TaskWarning(str):
+    task: str
+    kind: str
+    figure: str
+    examples: str
+
 
 _given: set[str] = set()
-_held: dict[str, list[tuple[str, logging.LogRecord]]] = defaultdict(list)  # by kind
+_held: dict[str, list[tuple[_TaskWarning, logging.LogRecord]]] = defaultdict(list)  # by kind
+
+
+def about(task: str, kind: str, figure: str = "", *, more: str = "", examples: str = "") -> str:
+    """A warning that other tasks may have too. `kind` has `{}` where this task's figure goes."""
+    warning = _TaskWarning(f"{task}: {kind.replace('{}', figure, 1)}{more}{examples}")
+    warning.task, warning.kind, warning.figure, warning.examples = task, kind, figure, examples
+    return warning
 
 
 def warn_once(message: str) -> None:
@@ -30,7 +41,7 @@ def forget_warnings() -> None:
 
 @contextmanager
 def grouping_warnings() -> Iterator[None]:
-    """Hold the warnings that open with a task's name, and give those of one kind as one."""
+    """Hold the warnings that `about` made, and give those of one kind as one."""
     logger.addFilter(_hold)
     try:
         yield
@@ -41,23 +52,20 @@ def grouping_warnings() -> Iterator[None]:
 
 def release_warnings() -> None:
     """Before a long wait, and before a command prints its answer."""
-    for (_, record), *others in _held.values():
-        if others:
-            first, _, examples = record.getMessage().partition("\n")
-            also = ", ".join(dict.fromkeys(task for task, _ in others))
-            record.msg, record.args = f"{first} Likewise: {also}.\n{examples}".rstrip(), None
+    for (first, record), *others in _held.values():
+        also = dict.fromkeys(
+            each.task if each.figure == first.figure else f"{each.task} ({each.figure})"
+            for each, _ in others
+        )
+        likewise = f" Likewise: {', '.join(also)}." if also else ""
+        record.msg = first.removesuffix(first.examples) + likewise + first.examples
         record.is_released = True
         logger.handle(record)
     _held.clear()
 
 
 def _hold(record: logging.LogRecord) -> bool:
-    about = _ABOUT_A_TASK.fullmatch(record.getMessage())
-    if not about or hasattr(record, "is_released"):
+    if not isinstance(record.msg, _TaskWarning) or hasattr(record, "is_released"):
         return True
-    sentence = about["text"].partition("\n")[0]
-    kind = _FIGURE.sub("N", sentence)
-    figures = "; ".join(_FIGURE.findall(sentence)[:2])
-    is_same = any(sentence in first.getMessage() for _, first in _held[kind][:1])
-    _held[kind].append((about["task"] if is_same else f"{about['task']} ({figures})", record))
+    _held[record.msg.kind].append((record.msg, record))
     return False

@@ -1,13 +1,13 @@
 """What must stand beside a task's name, wherever its score is shown."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+from medtasks.base.record import Record
 
 SAMPLE_MARK = "sample, not the benchmark"
 TOLERATED_PERCENT = 2
-
-Record = Mapping[str, Any]
 
 
 class Mark(NamedTuple):
@@ -46,14 +46,13 @@ def marks_of(records: Iterable[Record], *, limited: bool) -> list[Mark]:
 
 
 def marks_of_judge(record: Record) -> list[Mark]:
-    exam = record.get("judge_exam")
-    if not exam or exam["passed"]:
+    exam = record.judge_exam
+    if not exam or exam.passed:
         return []
-    right, wrong = exam["right"], exam["wrong"]
     flaw = (
-        f"was graded by a judge that failed its exam (it accepted {right['agreed']:,} of "
-        f"{right['cases']:,} right answers, and rejected {wrong['agreed']:,} of "
-        f"{wrong['cases']:,} wrong ones)"
+        f"was graded by a judge that failed its exam (it accepted {exam.right.agreed:,} of "
+        f"{exam.right.cases:,} right answers, and rejected {exam.wrong.agreed:,} of "
+        f"{exam.wrong.cases:,} wrong ones)"
     )
     remedy = "Set a more capable judge, and run `medtasks score RUN --judge -o FOLDER`."
     return [Mark("judge unreliable", flaw, remedy=remedy)]
@@ -65,7 +64,7 @@ def marked(name: str, records: Iterable[Record], *, limited: bool) -> str:
 
 
 def _of_data(records: Sequence[Record], limited: bool) -> list[Mark]:
-    statuses = {record["data"] for record in records}
+    statuses = {record.data for record in records}
     if "sample" in statuses:
         return [Mark(SAMPLE_MARK, f"ran on the {SAMPLE_MARK}")]
     if "partial" in statuses:
@@ -76,11 +75,8 @@ def _of_data(records: Sequence[Record], limited: bool) -> list[Mark]:
 
 
 def _of_losses(record: Record) -> list[Mark]:
-    counts = {loss: count for loss in LOSSES if (count := record.get(loss.key))}
-    totals = {
-        "items": record.get("items_scored", record.get("items", 0)),
-        "replies": record.get("replies", 0),
-    }
+    counts = {loss: count for loss in LOSSES if (count := getattr(record, loss.key))}
+    totals = {"items": record.items_scored or record.items, "replies": record.replies}
     share = sum(Fraction(count, totals[loss.unit] or 1) for loss, count in counts.items())
     if 100 * share <= TOLERATED_PERCENT:
         return []

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
+from medtasks.base.record import Record
 from medtasks.data.source import Item
 from medtasks.marks import marked
 from medtasks.task_spec import TaskSpec
@@ -38,7 +39,7 @@ class TaskResult(Protocol):
         """By metric; None where undefined."""
 
     @property
-    def record(self) -> Mapping[str, Any]: ...
+    def record(self) -> Record: ...
 
     def scored_items(self) -> list[tuple[Item, Mapping[str, Any]]]:
         """Each item with its values by metric. Only a run with --log_samples has them."""

@@ -75,25 +75,25 @@ class Mismatches:
 
 def _of_data(first: TaskRun, second: TaskRun) -> Iterator[Mismatch]:
     ours, theirs = _items(first), _items(second)
-    images = {task.record.get("image_checksum") for task in (first, second)}
+    images = {task.record.image_checksum for task in (first, second)}
     shared = [name for name in ours if name in theirs]
     if changed := [name for name in shared if ours[name] != theirs[name]]:
         text = f"the data differ in {len(changed):,} item(s) of one id ({first_few(changed)})"
         yield Mismatch(text, is_grave=True)
-    elif first.record["checksum"] != second.record["checksum"]:
+    elif first.record.checksum != second.record.checksum:
         yield Mismatch("the data files differ, though the items that they share are the same")
     if ours.keys() != theirs.keys():
         yield Mismatch(
             f"the items differ ({len(ours):,} and {len(theirs):,}), so only the "
             f"{len(shared):,} in both are compared"
         )
-    elif first.record["items"] == second.record["items"] and len(images - {None}) > 1:
+    elif first.record.items == second.record.items and len(images - {None}) > 1:
         yield Mismatch("the image files differ", is_grave=True)
 
 
 def _of_judge(first: TaskRun, second: TaskRun, metrics: Sequence[str]) -> Iterator[Mismatch]:
     """A score by rule is the same whoever has judged the run."""
-    judges = [task.record.get("judge") for task in (first, second)]
+    judges = [task.record.judge for task in (first, second)]
     is_used = first.spec.judge_decides or first.spec.judge_metrics.keys() & metrics
     if is_used and judges[0] != judges[1]:
         yield Mismatch(f"the judge differs ({judges[0]} and {judges[1]})", is_grave=True)
@@ -106,25 +106,24 @@ def _of_protocol(first: TaskRun, second: TaskRun) -> Iterator[Mismatch]:
     if first.shots != second.shots:
         yield Mismatch(f"the shots differ ({first.shots} and {second.shots})")
     elif first.shots and (
-        _differs(first, second, "demonstration_checksum")
+        first.record.demonstration_checksum != second.record.demonstration_checksum
         or len({task.saved.file.config.get("fewshot_seed") for task in (first, second)}) > 1
     ):
         yield Mismatch("the demonstrations' file or seed differs")
     for key, what in _IN_THE_RECORD.items():
-        if _differs(first, second, key):
-            yield Mismatch(f"{what} differs ({first.record.get(key)} and {second.record.get(key)})")
-    if {first.record.get("thinking"), second.record.get("thinking")} == {True, False}:
+        ours, theirs = getattr(first.record, key), getattr(second.record, key)
+        if ours != theirs:
+            yield Mismatch(f"{what} differs ({ours} and {theirs})")
+    if {first.record.thinking, second.record.thinking} == {True, False}:
         yield Mismatch("the use of reasoning differs: only one of the models thought first")
-    elif first.record.get("thinking") and second.record.get("thinking"):
-        allowances = [
-            task.record.get("caps", {}).get("reasoning_tokens") for task in (first, second)
-        ]
+    elif first.record.thinking and second.record.thinking:
+        allowances = [task.record.caps.reasoning_tokens for task in (first, second)]
         if allowances[0] != allowances[1]:
             yield Mismatch(f"reasoning_tokens differs ({allowances[0]} and {allowances[1]})")
-    changed = [task.record.get("changed") or {} for task in (first, second)]
+    changed = [task.record.changed for task in (first, second)]
     if keys := [k for k in changed[0] | changed[1] if changed[0].get(k) != changed[1].get(k)]:
         yield Mismatch(f"the task's YAML was changed differently ({', '.join(keys)})")
-    elif first.record.get("wording") == second.record.get("wording") == "custom":
+    elif first.record.wording == second.record.wording == "custom":
         yield Mismatch("both use edited wording, which may not be the same")
     if first.saved.file.system_instruction != second.saved.file.system_instruction:
         yield Mismatch("--system_instruction differs")
@@ -135,10 +134,6 @@ def _of_protocol(first: TaskRun, second: TaskRun) -> Iterator[Mismatch]:
     # By name only: some back ends take a key here.
     if names := [n for n in settings[0] | settings[1] if settings[0].get(n) != settings[1].get(n)]:
         yield Mismatch(f"the generation settings differ ({', '.join(names)})")
-
-
-def _differs(first: TaskRun, second: TaskRun, key: str) -> bool:
-    return bool(first.record.get(key) != second.record.get(key))
 
 
 def _items(task: TaskRun) -> dict[str, Mapping[str, Any]]:

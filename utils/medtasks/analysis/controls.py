@@ -160,7 +160,7 @@ def _paired(
 ) -> _Finding:
     """The second less the first."""
     one, two = (Measure.of(side, subject.metrics[0]) for side in (first, second))
-    data = [[(t.spec.data_set, t.record["checksum"]) for t in side.tasks] for side in (one, two)]
+    data = [[(t.spec.data_set, t.record.checksum) for t in side.tasks] for side in (one, two)]
     if data[0] != data[1] or not share_items(one, two):
         return _Finding(subject, check, Interval(None), [_OTHER_DATA])
     found = paired_difference(one, two)

@@ -81,7 +81,7 @@ def _open_pilot(path: Path) -> Pilot:
     # A run's time includes that of its other tasks, whose requests no record counts.
     timed = [run for run in model.runs if finite(run.file.total_evaluation_time_seconds)]
     timed = [run for run in timed if not run.others]
-    requests = sum(_usage(run.record(spec))["requests"] or 0 for run in timed for spec in run.tasks)
+    requests = sum(run.record(spec).usage.requests or 0 for run in timed for spec in run.tasks)
     seconds = sum(run.file.total_evaluation_time_seconds or 0 for run in timed)
     if not any(each.requests for each in tasks.values()):
         raise MedtasksError(
@@ -91,20 +91,15 @@ def _open_pilot(path: Path) -> Pilot:
     return Pilot(tasks, seconds / requests if requests else None, is_limited)
 
 
-def _usage(record: Mapping[str, Any]) -> dict[str, int | None]:
-    names = ("requests", "prompt_tokens", "completion_tokens", "reasoning_tokens")
-    return {name: (record.get("usage") or {}).get(name) for name in names}
-
-
 def _measured(task: TaskRun) -> Measured:
-    usage = _usage(task.record)
-    output, reasoning = usage["completion_tokens"], usage["reasoning_tokens"] or 0
+    usage = task.record.usage
+    output, reasoning = usage.completion_tokens, usage.reasoning_tokens or 0
     if output is not None and reasoning > output:  # then this service counts them apart
         output += reasoning
     primary = task.reported.get(next(iter(task.spec.metrics)))
     stderr = primary.stderr if primary else None
-    requests = usage["requests"] or 0
-    return Measured(task.items, task.shots, requests, usage["prompt_tokens"], output, stderr)
+    requests = usage.requests or 0
+    return Measured(task.items, task.shots, requests, usage.prompt_tokens, output, stderr)
 
 
 def _of_task(work: Workload, amounts: Mapping[str, Any], pilot: Pilot | None) -> dict[str, Any]:

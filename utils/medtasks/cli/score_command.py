@@ -55,7 +55,7 @@ def score(
     from medtasks.analysis.summary import detailed_tables
     from medtasks.runs.model_runs import sections_of
     from medtasks.runs.scoring import Unscored, as_results
-    from medtasks.runs.writing import save_run
+    from medtasks.runs.writing import save_scored
     from medtasks.summaries import as_document
 
     if name and not output:
@@ -74,7 +74,7 @@ def score(
         w for each in results if not each.group for w in each.parts[0].reply_warnings()
     ):
         logger.warning(warning)
-    saved = output and save_run(results, output, name, default_name)
+    saved = output and save_scored(results, output, name, default_name)
     details = detailed_tables(sections_of(results)) if tables or as_json else []
     if as_json:
         where = {"results_file": str(saved)} if saved else {}

@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
+from medtasks.base.record import DataStatus
 from medtasks.data.fetch.manifest import manifest_of
 from medtasks.data.folder import DataFolder, file_checksum
 from medtasks.data.images import ImageIndex, Images
@@ -14,7 +15,6 @@ from medtasks.paths import sample_path
 # One question, as JSON: `id`, `target`, any `images` (ids), and its benchmark's own fields.
 Item = dict[str, Any]
 
-DataStatus = Literal["official", "unverified", "partial", "custom", "sample"]
 
 _S = TypeVar("_S", bound="Source")
 

@@ -10,6 +10,7 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
+from medtasks.base.record import Record
 from medtasks.errors import MedtasksError
 from medtasks.harness.task_index import (
     INCLUDE_PATH,
@@ -42,14 +43,6 @@ class GroupSpec:
                 for entry in ([aggregates] if isinstance(aggregates, dict) else aggregates)
             },
         )
-
-
-class _Departure(BaseModel):
-    """What a task's record says where the task is not the pack's as it stands."""
-
-    benchmark: str | None = None
-    based_on: str | None = None
-    changed: dict[str, Any] = {}
 
 
 class _SavedGroups(BaseModel):
@@ -129,8 +122,8 @@ class Catalogue:
         The file may be anyone's, so it only ever names code that this catalogue already has.
         """
         try:
-            departures = {
-                name: _Departure.model_validate(record)
+            records = {
+                name: Record.model_validate(record)
                 for name, config in results.get("configs", {}).items()
                 if (record := (config.get("metadata") or {}).get("medtasks"))
             }
@@ -140,9 +133,9 @@ class Catalogue:
                 "The results file's record of its tasks is damaged. Use it as lm_eval wrote it."
             ) from None
         own = {
-            name: cache(self._builder(name, departure))
-            for name, departure in departures.items()
-            if departure != _Departure()
+            name: cache(self._builder(name, record))
+            for name, record in records.items()
+            if record.benchmark or record.based_on or record.changed
         }
         extended = copy(self)
         extended.tasks = _Specs({**self.tasks.builders, **own})
@@ -151,19 +144,19 @@ class Catalogue:
         extended._add_groups(saved)
         return extended
 
-    def _builder(self, name: str, departure: _Departure) -> Callable[[], TaskSpec]:
-        base = departure.based_on or name
+    def _builder(self, name: str, record: Record) -> Callable[[], TaskSpec]:
+        base = record.based_on or name
         if not USABLE_NAME.fullmatch(name):
             raise MedtasksError(f"{name!r} cannot be a task's name. Use the file as it was saved.")
-        if base not in self.tasks and departure.benchmark:
+        if base not in self.tasks and record.benchmark:
             raise MedtasksError(
-                f"This run has {name}, of the benchmark {departure.benchmark}, which is not part "
+                f"This run has {name}, of the benchmark {record.benchmark}, which is not part "
                 f"of medtasks. If you trust its code, set {INCLUDE_PATH} to the folder that holds "
-                f"{departure.benchmark}/hooks.py, as --include_path was."
+                f"{record.benchmark}/hooks.py, as --include_path was."
             )
         if base not in self.tasks:
             raise MedtasksError(f"{name} is based on {base}, which is unknown. Upgrade medtasks.")
-        return lambda: self.tasks[base].varied(name, departure.changed)
+        return lambda: self.tasks[base].varied(name, record.changed)
 
     def _add_groups(self, groups: list[GroupSpec]) -> None:
         """Not one that holds a task of the harness's: ours alone would give it another score."""

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from medtasks.base.record import Record
 from medtasks.base.redaction import without_secrets
 from medtasks.errors import MedtasksError
 from medtasks.harness import task_keys
@@ -31,14 +32,11 @@ class Definition(NamedTuple):
     spec: TaskSpec
     users_generation: dict[str, dict[str, Any]]  # by key, to go over the benchmark's own
 
-    def record(self) -> dict[str, Any]:
+    def record(self) -> Record:
         """What `Catalogue.with_run` rebuilds the task from. It holds no path."""
         spec = self.spec
-        return {
-            **({} if is_in_pack(spec.folder) else {"benchmark": spec.benchmark}),
-            **({"based_on": spec.based_on} if spec.based_on else {}),
-            **({"changed": dict(spec.changed)} if spec.changed else {}),
-        }
+        benchmark = None if is_in_pack(spec.folder) else spec.benchmark
+        return Record(benchmark=benchmark, based_on=spec.based_on, changed=dict(spec.changed))
 
 
 def refusal(subject: str, key: str, reason: str) -> MedtasksError:

@@ -71,6 +71,8 @@ def launch(
         loaded = command.load_ahead(manager, ours, changes)
         Groups(loaded["groups"]).check()
         preflight.check_tasks(loaded["tasks"].values(), backend, config)
+        for task in loaded["tasks"].values():
+            task.check_judge()
         if isinstance(backend, ApiBackend):
             changes.enter_context(discreet_failures(config.model_args))
             if ours == config.tasks:

@@ -14,9 +14,10 @@ from medtasks.benchmark import IMAGE_PLACE
 from medtasks.data.images import ImageFile
 from medtasks.errors import MedtasksError
 from medtasks.harness.bridge.backends.base import Backend, images_of
+from medtasks.harness.preflight import shots_asked
 from medtasks.harness.task.base import PackTask
 from medtasks.harness.task.conversation import ChatMessage
-from medtasks.harness.task.generation import GenerationTask
+from medtasks.harness.task.generation import GenerationTask, with_one_cap
 from medtasks.judge.exam import made_cases
 from medtasks.marks import marks_of
 from medtasks.reviews import review_of
@@ -100,9 +101,7 @@ def _build_requests(name: str, task: Any, config: Any) -> None:
     """With the command's flags, as the harness's `simple_evaluate` applies them."""
     if config.gen_kwargs and task.get_config("output_type") == "generate_until":
         task.set_config("generation_kwargs", config.gen_kwargs, update=True)
-    own = task.get_config("num_fewshot")
-    keeps_own = config.num_fewshot is None or own == 0
-    task.set_config("num_fewshot", (own or 0) if keeps_own else config.num_fewshot)
+    task.set_config("num_fewshot", shots_asked(task, config))
     task.set_fewshot_seed(config.seed[3] if config.seed else None)
     try:
         task.build_all_requests(
@@ -126,8 +125,7 @@ def _cap(request: Instance, config: Any) -> int:
     if request.request_type != "generate_until":
         return 0
     default = config.model_args.get("max_gen_toks", DEFAULT_MAX_GEN_TOKS)
-    names = ("max_gen_toks", "max_new_tokens", "max_tokens", "max_completion_tokens")
-    return int(next((request.args[1][name] for name in names if name in request.args[1]), default))
+    return int(with_one_cap(request.args[1]).get("max_gen_toks", default))
 
 
 def _with_ours(counted: Workload, task: PackTask) -> Workload:
@@ -138,7 +136,7 @@ def _with_ours(counted: Workload, task: PackTask) -> Workload:
     examined = len(made_cases(spec.hooks, task.wording, judged))  # at most
     allowance = task.reasoning_tokens if isinstance(task, GenerationTask) else 0
     marks = marks_of([data.record], limited=len(items) < len(data.items))
-    left_out = data.record.get("items_left_out", 0) - data.record.get("items_without_images", 0)
+    left_out = data.record.items_left_out - data.record.items_without_images
     return replace(
         counted,
         reasoning_allowance=allowance * counted.requests,

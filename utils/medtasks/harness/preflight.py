@@ -71,12 +71,11 @@ def check_tasks(tasks: Iterable[PackTask], backend: Backend, config: Any) -> Non
             place = f"Item {item['id']} of {task.spec.name}"
             if not (config.limit or config.samples):
                 backend.check_image_count(len(item["images"]), place, task.settings.max_images)
-        _draw_demonstrations(task, config)
+        task.set_fewshot_seed(config.seed[3] if config.seed else None)
+        task.demonstrations(task.shots_under(shots_asked(task, config)))
 
 
-def _draw_demonstrations(task: PackTask, config: Any) -> None:
-    """As the run will: --num_fewshot goes over the YAML's, unless that is 0."""
-    own = task.config.num_fewshot
-    shots = (own or 0) if config.num_fewshot is None or own == 0 else config.num_fewshot
-    task.set_fewshot_seed(config.seed[3] if config.seed else None)
-    task.demonstrations(task.shots_under(shots))
+def shots_asked(task: Any, config: Any) -> int:
+    """As the harness has it: --num_fewshot goes over the YAML's, unless that is 0."""
+    own = task.get_config("num_fewshot")
+    return int((own or 0) if config.num_fewshot is None or own == 0 else config.num_fewshot)

@@ -8,10 +8,9 @@ from typing import NamedTuple
 from medtasks.harness import launch, preflight
 from medtasks.harness.bridge import command
 from medtasks.harness.bridge.groups import Groups
-from medtasks.harness.bridge.patching import replaced, require_supported_harness
+from medtasks.harness.bridge.patching import require_supported_harness
 from medtasks.harness.plan import Workload, workload
 from medtasks.harness.task.base import PackTask
-from medtasks.judge.client import Judge
 
 
 class Plan(NamedTuple):
@@ -26,8 +25,6 @@ def rehearse(flags: Sequence[str], data_dir: Path | None) -> Plan:
     backend = preflight.backend_without_weights(config.model, config.model_args, config.batch_size)
     manager = launch.task_manager(config)
     with ExitStack() as changes:
-        # The judge's variables are checked, but not whether it answers.
-        changes.enter_context(replaced(Judge, "check", lambda _judge: None))
         loaded = command.load_ahead(manager, config.tasks, changes)
         Groups(loaded["groups"]).check()
         tasks = loaded["tasks"]

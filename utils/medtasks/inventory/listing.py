@@ -101,7 +101,7 @@ class Inventory:
             return "invalid"
         if spec.has_images and data.lacks_images():
             return "images missing"
-        return "sample" if data.record["data"] == "sample" else "here"
+        return "sample" if data.record.data == "sample" else "here"
 
 
 def _data_key(spec: TaskSpec) -> tuple[tuple[str, str], bool]:

@@ -2,7 +2,6 @@
 
 import base64
 import io
-import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from medtasks.base.saving import drafting
 from medtasks.base.settings import Settings
 from medtasks.benchmark import IMAGE_PLACE
 from medtasks.data.folder import data_root
@@ -62,7 +62,7 @@ class Section:
 
     @property
     def is_confidential(self) -> bool:
-        return bool(self.spec.hooks.source().credentialed or self.data.record.get("confidential"))
+        return bool(self.spec.hooks.source().credentialed or self.data.record.confidential)
 
     def cards(self) -> Iterator[Card]:
         beside = optional_hook(self.spec.folder, "checks", "beside_preview", _gold_answer)
@@ -118,12 +118,8 @@ def write_preview(findings: Mapping[str, Findings], data_dir: Path | None, path:
     )
     page = environment.get_template("preview.html").stream(sections=sections, findings=findings)
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as folder:
-            draft = Path(folder, path.name)
-            draft.touch(mode=0o600)  # it may show patients
+        with drafting(path, private=True) as draft:  # it may show patients
             page.dump(str(draft), encoding="utf-8", errors="replace")
-            draft.replace(path)
     except OSError as error:
         raise MedtasksError(
             f"{path} cannot be written ({error.strerror}). Name another file."

@@ -3,11 +3,11 @@
 import hashlib
 import json
 import re
-import tempfile
 from contextlib import suppress
 from pathlib import Path
 
 from medtasks.base.completion import Completion, Details
+from medtasks.base.saving import save
 from medtasks.log import warn_once
 
 # Version 0.1.0 kept a failed reply as an empty verdict, and a list of parts as Python prints it.
@@ -28,12 +28,8 @@ class VerdictCache:
 
     def put(self, request: object, verdict: Completion) -> None:
         stored = {"format": 2, "verdict": verdict, "changed": verdict.details.changed_fields}
-        path = self._path(request)
         try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with tempfile.NamedTemporaryFile("w", dir=path.parent, delete=False) as file:
-                json.dump(stored, file)
-            Path(file.name).replace(path)
+            save(self._path(request), json.dumps(stored).encode(), private=True)
         except OSError as error:
             warn_once(
                 f"Verdicts are not cached, as {self._folder} cannot be written "

@@ -7,8 +7,9 @@ the model under test is.
 import hashlib
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice, product
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from medtasks.base.record import Exam, ExamSide
 from medtasks.benchmark import ExaminedJudging, Hooks
 from medtasks.chat.client import Messages
 from medtasks.data.source import Item
@@ -16,7 +17,7 @@ from medtasks.data.wording import Wording
 from medtasks.judge.client import Judge
 
 _CASES_A_SIDE = 20
-_SIDES = {"right": True, "wrong": False}
+_SIDES = (True, False)  # right answers, and wrong ones
 # A task with too few items gives each answer in more ways than one.
 _FRAMES = (
     *("{}", "{}.", "**{}**", '"{}"', "({})"),
@@ -41,7 +42,7 @@ class Graded(NamedTuple):
 
 def examine(
     judge: Judge, hooks: Hooks, wording: Wording, items: Sequence[Item], graded: Sequence[Graded]
-) -> dict[str, Any] | None:
+) -> Exam | None:
     """What the record says of the exam. None where the benchmark has no answer that is certain."""
     rules = hooks.judging
     if not (graded and isinstance(rules, ExaminedJudging)):
@@ -57,19 +58,20 @@ def examine(
         agreements[case.is_right][str(case.prompt)] = agrees
     if not all(agreements.values()):
         return None
-    sides = {
-        name: {
-            "cases": len(agreements[side]),
-            "made": len(agreements[side]) - len(own[side]),
-            "agreed": sum(agreements[side].values()),
-        }
-        for name, side in _SIDES.items()
-    }
-    return {
-        "passed": all(passes(side["agreed"], side["cases"]) for side in sides.values()),
-        "agreement": sum(side["agreed"] / side["cases"] for side in sides.values()) / len(sides),
-        **sides,
-    }
+    right, wrong = sides = [
+        ExamSide(
+            cases=len(agreements[side]),
+            made=len(agreements[side]) - len(own[side]),
+            agreed=sum(agreements[side].values()),
+        )
+        for side in _SIDES
+    ]
+    return Exam(
+        passed=all(passes(side.agreed, side.cases) for side in sides),
+        agreement=sum(side.agreed / side.cases for side in sides) / len(sides),
+        right=right,
+        wrong=wrong,
+    )
 
 
 def passes(agreed: int, cases: int) -> bool:
@@ -94,7 +96,7 @@ def _cases(rules: ExaminedJudging, wording: Wording, items: Sequence[Item]) -> I
         new = {str(prompt): prompt for prompt in prompts if prompt and str(prompt) not in seen}
         if len(new) == len(_SIDES):
             seen |= new.keys()
-            for prompt, side in zip(new.values(), _SIDES.values(), strict=True):
+            for prompt, side in zip(new.values(), _SIDES, strict=True):
                 yield Case(item, prompt, side)
 
 
@@ -102,7 +104,7 @@ def _on_own_responses(
     hooks: Hooks, rules: ExaminedJudging, graded: Sequence[Graded]
 ) -> Mapping[bool, Mapping[str, bool]]:
     """By side and prompt, whether the judge agreed. Unreadable verdicts have their own count."""
-    agreements: dict[bool, dict[str, bool]] = {side: {} for side in _SIDES.values()}
+    agreements: dict[bool, dict[str, bool]] = {side: {} for side in _SIDES}
     for item, response, prompt, verdict in graded:
         side = None if hooks.flaw(item) else rules.is_right(item, hooks.score(item, response))
         if side is not None and (grade := rules.read(verdict)) is not None:

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from medtasks.base.completion import changed_fields, details_of
+from medtasks.base.record import Record
 from medtasks.benchmark import Hooks, Judging
 from medtasks.chat.client import Messages
 from medtasks.data.source import Item
@@ -12,14 +13,14 @@ from medtasks.data.wording import Wording
 from medtasks.errors import first_few
 from medtasks.judge.client import Judge
 from medtasks.judge.exam import Graded, examine
-from medtasks.log import logger
+from medtasks.log import about, logger
 from medtasks.marks import marks_of_judge
 from medtasks.replies.answer import answer_of
 
 
 class Verdicts(NamedTuple):
     by_id: dict[str, str | None]  # None for an item that needs no judge
-    record: dict[str, Any]  # what the task's record should say of them
+    record: Record  # what the task's record should say of them
 
 
 def grade(
@@ -33,22 +34,23 @@ def grade(
     texts = judge.verdicts(list(asked.values()), partial(_is_readable, rules))
     graded = dict(zip(asked, map(str, texts), strict=True))
     if failed := [str(id_) for id_, text in graded.items() if rules.read(text) is None]:
-        logger.warning(
-            f"{task}: {len(failed):,} of {len(texts):,} verdicts stayed unreadable, or the judge "
-            f"rejected their prompts (items {first_few(failed)}). Those items count as wrong, and "
-            "in judge_failure_rate; a more capable judge would give fewer."
+        text = "{} verdicts stayed unreadable, or the judge rejected their prompts"
+        more = (
+            f" (items {first_few(failed)}). Those items count as wrong, and in "
+            "judge_failure_rate; a more capable judge would give fewer."
         )
+        logger.warning(about(task, text, f"{len(failed):,} of {len(texts):,}", more=more))
     own = [
         Graded(item, reply, asked[item["id"]], graded[item["id"]])
         for item, reply in pairs
         if item["id"] in asked
     ]
     items = list({item["id"]: item for item, _ in pairs}.values())
-    record = {
-        "judge_failures": len(failed),
-        "judge_changed_fields": changed_fields(text.details for text in texts) or None,
-        "judge_exam": examine(judge, hooks, wording, items, own),
-    }
+    record = Record(
+        judge_failures=len(failed),
+        judge_changed_fields=changed_fields(text.details for text in texts) or None,
+        judge_exam=examine(judge, hooks, wording, items, own),
+    )
     for mark in marks_of_judge(record):
         logger.warning(f"{task} {mark.flaw}, so it is marked `{mark.label}`. {mark.remedy}")
     return Verdicts({item["id"]: None for item, _ in pairs} | unanswered | graded, record)

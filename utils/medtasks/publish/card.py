@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 from huggingface_hub import EvalResult
 from huggingface_hub.repocard_data import eval_results_to_model_index
 
+from medtasks.base.saving import save
 from medtasks.errors import MedtasksError, first_few
 from medtasks.marks import LOSSES
 from medtasks.publish.card_text import with_results
 from medtasks.runs.models import open_model
 from medtasks.runs.results import OTHER_VERSION, Result
-from medtasks.runs.saving import save
 from medtasks.runs.task_run import reported_scores
 from medtasks.summaries import UNDECIDED
 
@@ -96,20 +96,20 @@ def _entries(result: Result) -> Iterator[EvalResult]:
     """What varies between runs goes in the metric: the Hub's library merges data sets' `args`."""
     review, reported = result.parts[0].review, reported_scores(result.run, result.name)
     records = [part.record for part in result.parts]
-    statuses = {record["data"] for record in records}
+    statuses = {record.data for record in records}
     data = next(status for status in ("custom", "unverified", "official") if status in statuses)
     variant = [
         result.setting,
         *(["thinking"] if result.thinks else []),
         *(["custom data"] if data == "custom" else []),
-        *(text for key, text in _WORDING.items() if any(r["wording"] == key for r in records)),
+        *(text for key, text in _WORDING.items() if any(r.wording == key for r in records)),
         *(["own system instruction"] if result.run.file.system_instruction else []),
-        *(f"judge {judge}" for judge in sorted({r["judge"] for r in records if r["judge"]})),
+        *(f"judge {judge}" for judge in sorted({r.judge for r in records if r.judge})),
     ]
     # Not part of the variant, so that a sound run's score replaces a forced one.
     labels = [mark.label for mark in result.flaws] + [OTHER_VERSION] * result.reports_other_version
     shown = [*variant, *(["unverified data"] if data == "unverified" else []), *labels]
-    changed = sorted({key for record in records for key in record.get("changed", ())})
+    changed = sorted({key for record in records for key in record.changed})
     for metric in sorted(result.metrics, key=lambda each: each != result.with_judge):
         if metric not in reported:
             continue
@@ -129,12 +129,12 @@ def _entries(result: Result) -> Iterator[EvalResult]:
                 "stderr": reported[metric].stderr,
                 "items": sum(part.items for part in parts),
                 "data": data,
-                "checksum": None if result.group else records[0]["checksum"],
-                "wording": "/".join(sorted({r["wording"] for r in records} - {None})) or None,
+                "checksum": None if result.group else records[0].checksum,
+                "wording": "/".join(sorted({r.wording for r in records if r.wording})) or None,
                 "changed": ", ".join(changed) or None,
-                "prompts_cut": sum(record.get("prompts_cut", 0) for record in records) or None,
-                **{loss.key: sum(r.get(loss.key, 0) for r in records) or None for loss in LOSSES},
-                "caveat": records[0].get("caveat"),
-                "medtasks": records[0]["pack_version"],
+                "prompts_cut": sum(record.prompts_cut for record in records) or None,
+                **{loss.key: sum(getattr(r, loss.key) for r in records) or None for loss in LOSSES},
+                "caveat": records[0].caveat,
+                "medtasks": records[0].pack_version,
             },
         )

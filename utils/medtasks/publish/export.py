@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
+from medtasks.base.saving import save
 from medtasks.errors import MedtasksError, first_few
 from medtasks.exports import Answered, csv_bytes
 from medtasks.log import logger
@@ -12,7 +13,6 @@ from medtasks.runs.item_views import ItemView, item_views
 from medtasks.runs.model_runs import ModelRuns
 from medtasks.runs.models import open_model
 from medtasks.runs.results import Result
-from medtasks.runs.saving import save
 from medtasks.runs.task_run import TaskRun
 from medtasks.summaries import Cell
 from medtasks.task_spec import optional_hook

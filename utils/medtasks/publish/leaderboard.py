@@ -91,7 +91,7 @@ def _add(document: dict[str, Any], result: Result) -> None:
     row: dict[str, float] = {}
     for metric, (value, stderr, _) in reported_scores(result.run, result.name).items():
         if value is None:
-            reason = result.parts[0].record.get("undefined", {}).get(metric)
+            reason = result.parts[0].record.undefined.get(metric)
             document["undefined"].setdefault(name, {})[f"{metric},none"] = (
                 "it is undefined for one of the group's tasks" if result.group else reason
             )
@@ -104,7 +104,7 @@ def _add(document: dict[str, Any], result: Result) -> None:
         document["results"][name] = row
         document["n-shot"][name] = result.shots
         if not result.group:
-            record = result.parts[0].record
+            record = result.parts[0].record.as_saved()
             document["medtasks"][name] = {key: record[key] for key in _ORIGIN if key in record}
 
 

@@ -45,7 +45,7 @@ def chapters(
         yield Chapter(
             name=folder.name,
             title=tasks[0].review.title,
-            caveats=list(dict.fromkeys(filter(None, (t.record.get("caveat") for t in tasks)))),
+            caveats=list(dict.fromkeys(filter(None, (t.record.caveat for t in tasks)))),
             panels=panels(tops, overview.labels, bool(overview.ranking.curves)),
             plots=_plots(folder, own, numbers, credentialed=credentialed),
             controls={each.name: each.controls for each in own if each.controls},

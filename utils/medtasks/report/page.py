@@ -10,6 +10,7 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from medtasks import __version__
+from medtasks.base.saving import save
 from medtasks.log import logger
 from medtasks.marks import SAMPLE_MARK
 from medtasks.report import downloads
@@ -20,7 +21,6 @@ from medtasks.report.series import series_of
 from medtasks.report.thumbnails import appending_images
 from medtasks.runs.model_runs import ModelRuns
 from medtasks.runs.models import open_models
-from medtasks.runs.saving import save
 from medtasks.summaries import shown
 
 _PACKAGE = "medtasks.report"
@@ -65,7 +65,7 @@ def _page(models: Sequence[ModelRuns], options: Options) -> str:
     page = _environment().get_template("page.html")
     return page.render(
         version=__version__,
-        sample_mark=any(task.record["data"] == "sample" for task in tasks) and SAMPLE_MARK,
+        sample_mark=any(task.record.data == "sample" for task in tasks) and SAMPLE_MARK,
         overview=overview,
         chapters=list(
             chapters(overview, series, items=options.items, credentialed=options.credentialed)

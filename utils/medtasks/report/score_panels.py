@@ -146,7 +146,7 @@ def panels(branches: Sequence[Branch], labels: Sequence[str], by_step: bool) -> 
 
 def _origin(result: Result) -> dict[str, Cell]:
     def said(key: str) -> str:
-        values = (part.record.get(key) for part in result.parts)
+        values = (getattr(part.record, key) for part in result.parts)
         return ", ".join(dict.fromkeys(str(value) for value in values if value)) or "-"
 
     return {

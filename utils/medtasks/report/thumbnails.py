@@ -47,7 +47,7 @@ def _wanted(tasks: Sequence[TaskRun]) -> dict[str, Location | None]:
         if task.spec.data_set not in folders:
             folders[task.spec.data_set] = _images_of(task)
         for view in item_views(task, ()):
-            item = task.spec.name, task.record.get("image_checksum"), view.answer.item["id"]
+            item = task.spec.name, task.record.image_checksum, view.answer.item["id"]
             if item not in seen and (checksums := view.image_checksums):
                 seen.add(item)
                 for image_id, checksum in checksums.items():

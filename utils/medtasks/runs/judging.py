@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from medtasks.base.record import Record
 from medtasks.data.folder import DataFolder, data_root
 from medtasks.errors import MedtasksError
 from medtasks.log import warn_once
@@ -62,5 +63,5 @@ def _judged(task: TaskRun, judge: "Judge") -> TaskRun:
         sample.model_copy(update={"doc": sample.doc | {"verdict": verdicts[sample.doc["id"]]}})
         for sample in task.samples
     ]
-    judged_by = {"judge": judge.endpoint.model, "judge_wording": wording.origin}
-    return task.anew(samples, **judged_by, **said, items_scored=len(samples))
+    by = Record(judge=judge.endpoint.model, judge_wording=wording.origin, items_scored=len(samples))
+    return task.anew(samples, said.joined(by))

@@ -77,7 +77,7 @@ class ModelRuns:
     @property
     def thinks(self) -> bool | None:
         """None where no record says."""
-        said = {task.record.get("thinking") for task in self.tasks}
+        said = {task.record.thinking for task in self.tasks}
         return True if True in said else False if False in said else None
 
     @property
@@ -94,8 +94,8 @@ class ModelRuns:
 
     @property
     def cost(self) -> Cost:
-        used = [task.record.get("usage") or {} for task in self.tasks]
-        counts = [_total(usage.get(name) for usage in used) for name in Cost._fields[:3]]
+        used = [task.record.usage for task in self.tasks]
+        counts = [_total(getattr(usage, name) for usage in used) for name in Cost._fields[:3]]
         runs = {task.saved for task in self.tasks}
         seconds = _total(finite(run.file.total_evaluation_time_seconds) for run in runs)
         requests, prompt, completion = (None if n is None else int(n) for n in counts)

@@ -63,7 +63,7 @@ def read_predictions(
             Sample(doc_id=number, doc=item, filtered_resps=[reply])
             for number, (item, reply) in enumerate(pairs)
         ]
-        record = task_data.record | counted_in(spec, pairs)
+        record = task_data.record.joined(counted_in(spec, pairs))
         tasks.append(TaskRun(spec, record, len(pairs), total, data_dir=data_dir, given=samples))
     return tasks
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from medtasks.base.record import Record
 from medtasks.benchmark import Response
 from medtasks.choices import labelled, lettered
 from medtasks.data.source import Item
@@ -30,7 +31,7 @@ def with_rereading(
         raise MedtasksError("None of these tasks reads a choice from its replies. Drop --reread.")
     judge = checked_judge()
     again = [_reread(task, judge) if task in with_options else task for task in tasks]
-    noted = [task.anew(**new.record) for task, new in zip(tasks, again, strict=True)]
+    noted = [task.anew(noted=new.record) for task, new in zip(tasks, again, strict=True)]
     return [
         replace(by_rule, beside={m + SUFFIX: with_judge.estimates[m] for m in by_rule.metrics[:1]})
         if not set(with_judge.parts) <= set(tasks)
@@ -86,7 +87,7 @@ def _reread(task: TaskRun, judge: "Judge") -> TaskRun:
         sample.model_copy(update={"filtered_resps": texts})
         for sample, texts in zip(task.samples, replies, strict=True)
     ]
-    return task.anew(samples, reread=said)
+    return task.anew(samples, Record(reread=said))
 
 
 def _asked(spec: TaskSpec, item: Item, response: Response) -> list[tuple[Item, Any]]:

@@ -87,7 +87,7 @@ class Result:
 
     @property
     def thinks(self) -> bool:
-        return any(part.record.get("thinking") for part in self.parts)
+        return any(part.record.thinking for part in self.parts)
 
     @property
     def label(self) -> str:
@@ -159,7 +159,7 @@ def setting_of(tasks: Sequence[TaskRun]) -> str:
     shots = [task.shots for task in tasks if task.shots is not None]
     if not shots:
         return "replies made elsewhere"
-    return f"{max(shots)}-shot" + (", chat" if tasks[0].record.get("chat") else "")
+    return f"{max(shots)}-shot" + (", chat" if tasks[0].record.chat else "")
 
 
 def _mean_of_tasks(tasks: Sequence[TaskRun], metric: str, *, weighted: bool) -> Estimate:

@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import BaseModel, Field, ValidationError
 
 from medtasks.base.completion import Completion, Details
+from medtasks.base.record import FORMAT, Record
 from medtasks.base.same_model import digest, distinguishing
 from medtasks.benchmark import Response
 from medtasks.data.rows import Row, read_rows
@@ -17,7 +18,6 @@ from medtasks.harness.arguments import parsed_model_arguments
 from medtasks.harness.catalogue import Catalogue, GroupSpec
 from medtasks.log import warn_once
 from medtasks.scoring.endings import counted_in
-from medtasks.scoring.task_data import RECORD_FORMAT
 from medtasks.task_spec import TaskSpec
 
 # The harness ends the names of a run's results and samples with one time stamp.
@@ -56,6 +56,7 @@ class ResultsFile(BaseModel):
     counts: dict[str, Counts] = Field(alias="n-samples")
     shots: dict[str, int | None] = Field(alias="n-shot")  # None for replies made elsewhere
     group_subtasks: dict[str, Any] = {}
+    medtasks_groups: list[Any] = []  # the user's own
     config: dict[str, Any] = {}
     name_of_model: str | None = Field(default=None, alias="model_name")
     system_instruction: str | None = None
@@ -77,7 +78,7 @@ class SavedRun:
         self.tasks = [catalogue.tasks[name] for name in self.file.counts if name in catalogue.tasks]
         self.others = [name for name in self.file.counts if name not in catalogue.tasks]
         self._samples: dict[str, list[Sample]] = {}
-        self._counted_endings: dict[str, dict[str, int]] = {}
+        self._records: dict[str, Record] = {}
 
     def warn_of_others(self) -> None:
         if self.others:
@@ -118,33 +119,32 @@ class SavedRun:
                 f"{self.path} holds no medtasks task. `medtasks list` shows their names."
             )
 
-    def record(self, spec: TaskSpec) -> dict[str, Any]:
-        record = self._stored_record(spec.name)
-        if "format" not in record:
+    def record(self, spec: TaskSpec) -> Record:
+        if spec.name not in self._records:
+            self._records[spec.name] = self._read_record(spec)
+        return self._records[spec.name]
+
+    def _read_record(self, spec: TaskSpec) -> Record:
+        stored = self._stored_record(spec.name)
+        if "format" not in stored:
             raise MedtasksError(
                 f"{self.path} has no medtasks record for {spec.name}. "
                 "Name the file as lm_eval wrote it."
             )
-        if record["format"] != RECORD_FORMAT:
+        if (record := Record(**stored)).format != FORMAT:
             raise MedtasksError(
-                f"{self.path} is in record format {record['format']}. Upgrade medtasks."
+                f"{self.path} is in record format {record.format}. Upgrade medtasks."
             )
-        if "cut_off" not in record and not spec.uses_likelihoods:
-            record = record | self._endings(spec)
-        rate = self.file.results.get(spec.name, {}).get("judge_failure_rate,none")
-        if "judge_failures" not in record and isinstance(rate, float) and rate > 0:
-            items = self.file.counts[spec.name].effective  # version 0.1.0 gave only the rate
-            return record | {"judge_failures": round(rate * items), "items_scored": items}
-        return record
-
-    def _endings(self, spec: TaskSpec) -> dict[str, int]:
-        """Version 0.1.0 did not count them, but its samples show unfinished reasoning."""
-        if spec.name not in self._counted_endings:
-            self._counted_endings[spec.name] = {}
+        # Version 0.1.0 counted no losses, but its samples and rates show them.
+        if "cut_off" not in stored and not spec.uses_likelihoods:
             with suppress(MedtasksError):  # its scores can be read without them
                 pairs = [(sample.doc, sample.response()) for sample in self.samples(spec)]
-                self._counted_endings[spec.name] = counted_in(spec, pairs)
-        return self._counted_endings[spec.name]
+                record.add(counted_in(spec, pairs))
+        rate = self.file.results.get(spec.name, {}).get("judge_failure_rate,none")
+        if "judge_failures" not in stored and isinstance(rate, float) and rate > 0:
+            record.items_scored = self.file.counts[spec.name].effective
+            record.judge_failures = round(rate * record.items_scored)
+        return record
 
     def _stored_record(self, task: str) -> dict[str, Any]:
         record = (self.file.configs.get(task, {}).get("metadata") or {}).get("medtasks")

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from medtasks import __version__
+from medtasks.base.record import Record
 from medtasks.harness.catalogue import Catalogue, GroupSpec
 from medtasks.log import logger
 from medtasks.runs.judging import with_fresh_verdicts, with_verdicts
@@ -75,7 +76,7 @@ def as_results(results: Sequence[Result]) -> dict[str, Any]:
 
 def _current_record(task: TaskRun) -> dict[str, Any]:
     """The run's record, with what it says of scoring brought up to date."""
-    kept = {key: value for key, value in task.record.items() if key != "undefined"}
     undefined = {name: each.reason for name, each in task.estimates.items() if each.value is None}
-    scorer = {"pack_version": __version__, **task.spec.hooks.scorer_record()}
-    return kept | scorer | ({"undefined": undefined} if undefined else {})
+    scorer: dict[str, Any] = task.spec.hooks.scorer_record()
+    current = Record(pack_version=__version__, undefined=undefined, **scorer)
+    return task.record.joined(current).as_saved()

@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 
 from medtasks import __version__
 from medtasks.base.completion import details_of
+from medtasks.base.record import Record
 from medtasks.data.source import Item
-from medtasks.log import warn_once
+from medtasks.log import about, warn_once
 from medtasks.metrics.estimates import AGGREGATIONS
 from medtasks.reviews import Answer, Review, review_of
 from medtasks.runs.saved_run import Sample, SavedRun
@@ -32,7 +33,7 @@ class TaskRun:
     """Samples are read, and replies scored, only when something asks for them."""
 
     spec: TaskSpec
-    record: Mapping[str, Any]
+    record: Record
     items: int
     total: int  # the items that the task had, answered or not
     shots: int | None = None  # unknown for replies made elsewhere
@@ -43,15 +44,17 @@ class TaskRun:
     @classmethod
     def of(cls, run: SavedRun, spec: TaskSpec, data_dir: Path | None) -> "TaskRun":
         record, counts = run.record(spec), run.file.counts[spec.name]
-        if record.get("judge") and spec.judge_metrics:  # saved by `score --judge`
+        if record.judge and spec.judge_metrics:  # saved by `score --judge`
             spec = spec.with_judge()
         shots = run.file.shots[spec.name]
         return cls(spec, record, counts.effective, counts.original, shots, run, data_dir)
 
-    def anew(self, samples: Sequence[Sample] | None = None, **record: Any) -> "TaskRun":
+    def anew(
+        self, samples: Sequence[Sample] | None = None, noted: Record | None = None
+    ) -> "TaskRun":
         """To be scored by the installed rules, whatever the run reported."""
         given = self.samples if samples is None else samples
-        return replace(self, given=given, record={**self.record, **record})
+        return replace(self, given=given, record=self.record.joined(noted or Record()))
 
     @property
     def saved(self) -> SavedRun:
@@ -69,7 +72,7 @@ class TaskRun:
     @property
     def is_credentialed(self) -> bool:
         """Whether its items' text and images stay out of reports and exports."""
-        return self.spec.hooks.source().credentialed or bool(self.record.get("confidential"))
+        return self.spec.hooks.source().credentialed or bool(self.record.confidential)
 
     @property
     def has_samples(self) -> bool:
@@ -94,7 +97,7 @@ class TaskRun:
         if not self.reported:
             return False
         if self.spec.based_on:  # its version is the user's own
-            return self.record.get("pack_version") != __version__
+            return self.record.pack_version != __version__
         return bool(self.config.get("metadata", {}).get("version") != self.spec.version)
 
     def lacks(self, metric: str) -> bool:
@@ -104,7 +107,7 @@ class TaskRun:
     @cached_property
     def is_current(self) -> bool:
         """Whether the installed rules are those that scored it, so that its scores stand."""
-        made_by = self.record.get("pack_version"), self.config.get("metadata", {}).get("version")
+        made_by = self.record.pack_version, self.config.get("metadata", {}).get("version")
         is_whole = self.given is None and self.reported.keys() >= self.spec.metrics.keys()
         return is_whole and made_by == (__version__, self.spec.version)
 
@@ -179,10 +182,9 @@ class TaskRun:
                 continue
             now = AGGREGATIONS[metric.aggregation].value([each.scores[name] for each in answers])
             if abs(then - now) > _ROUNDING:
-                warn_once(
-                    f"{self.spec.name}: the run reported {name} {then:.4f}, and this version "
-                    f"of medtasks scores its replies {now:.4f}, which is used here."
-                )
+                text = "this version of medtasks scores its replies otherwise ({}), as shown here."
+                figure = f"{name} was {then:.4f}, and is {now:.4f}"
+                warn_once(about(self.spec.name, text, figure))
                 return
 
 

@@ -1,22 +1,22 @@
 """Saving new scores as the harness saves a run, so that every other command takes them."""
 
-import json
 import re
-from collections.abc import Sequence
-from datetime import datetime
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from medtasks.base.redaction import without_secrets
-from medtasks.exports import json_bytes
+from medtasks.base.saving import save_run
+from medtasks.harness.catalogue import SAVED_GROUPS
 from medtasks.runs.results import Result
 from medtasks.runs.saved_run import SavedRun
-from medtasks.runs.saving import save
 from medtasks.runs.scoring import as_results
 from medtasks.runs.task_run import TaskRun
 
 
-def save_run(results: Sequence[Result], folder: Path, name: str | None, default_name: str) -> Path:
+def save_scored(
+    results: Sequence[Result], folder: Path, name: str | None, default_name: str
+) -> Path:
     """A task without any reply is left out, and so are the groups that need it."""
     results = [result for result in results if all(part.items for part in result.parts)]
     tasks = [result.parts[0] for result in results if not result.group]
@@ -25,12 +25,7 @@ def save_run(results: Sequence[Result], folder: Path, name: str | None, default_
     document = _document(results, tasks, source, name)
     # As the harness names a model's folder, so that the two can share one.
     home = folder / (re.sub(r"[\"<>:/|\\?*\[\]\s]+", "__", name).lstrip(".") or "_")
-    stamp = datetime.now().isoformat(timespec="microseconds").replace(":", "-")
-    for task in tasks:
-        save(home / f"samples_{task.spec.name}_{stamp}.jsonl", _samples(task))
-    path = home / f"results_{stamp}.json"
-    save(path, json_bytes(document))  # last, since it is what makes the files a run
-    return path
+    return save_run(home, "results", document, {task.spec.name: _samples(task) for task in tasks})
 
 
 def _document(
@@ -49,6 +44,7 @@ def _document(
         "config": {"model": "predictions", "model_args": {"model": name}},
     }
     if source:
+        document[SAVED_GROUPS] = source.file.medtasks_groups
         document["config"] = without_secrets(source.file.config | {"model_args": source.arguments})
         document |= source.file.model_dump(
             include={"system_instruction", "total_evaluation_time_seconds"}
@@ -56,12 +52,10 @@ def _document(
     return document
 
 
-def _samples(task: TaskRun) -> bytes:
-    lines = []
+def _samples(task: TaskRun) -> Iterator[dict[str, Any]]:
     for sample, answer in zip(task.samples, task.answers, strict=True):
         logged = sample.model_dump(exclude_defaults=True)
         outdated = {*logged.get("metrics", ()), *(key for key in logged if key.endswith("_stderr"))}
         scores = {name: answer.scores[name] for name in task.spec.metrics}
         kept = {key: value for key, value in logged.items() if key not in outdated}
-        lines.append(json.dumps(kept | {"metrics": list(scores)} | scores) + "\n")
-    return "".join(lines).encode()
+        yield kept | {"metrics": list(scores)} | scores

@@ -1,12 +1,14 @@
 """Which replies ended before their answer, and which only reached the cap."""
 
+from collections import Counter
 from collections.abc import Iterable
 from enum import Enum
 
 from medtasks.base.completion import details_of
+from medtasks.base.record import Record
 from medtasks.benchmark import Response
 from medtasks.data.source import Item
-from medtasks.marks import Record
+from medtasks.log import about
 from medtasks.replies.answer import answer_of
 from medtasks.replies.reasoning import holds_reasoning, is_still_reasoning
 from medtasks.task_spec import TaskSpec, invalid_share
@@ -37,13 +39,13 @@ def _is_invalid(spec: TaskSpec, item: Item, reply: str) -> bool:
     return bool(invalid_share(spec.hooks.score(item, reply)))
 
 
-def counted(endings: Iterable[Ending | None]) -> dict[str, int]:
-    """For the record, from one value for each reply."""
-    endings = list(endings)
-    return {"replies": len(endings), **{each.value: endings.count(each) for each in Ending}}
+def counted(endings: Iterable[Ending | None]) -> Record:
+    """From one value for each reply."""
+    count = Counter(endings)
+    return Record(replies=count.total(), cut_off=count[Ending.CUT_OFF], at_cap=count[Ending.AT_CAP])
 
 
-def counted_in(spec: TaskSpec, pairs: Iterable[tuple[Item, Response]]) -> dict[str, int]:
+def counted_in(spec: TaskSpec, pairs: Iterable[tuple[Item, Response]]) -> Record:
     """For replies that came without a record. A model may also have reasoned out of sight."""
     replies = [
         (item, reply)
@@ -51,34 +53,33 @@ def counted_in(spec: TaskSpec, pairs: Iterable[tuple[Item, Response]]) -> dict[s
         for reply in ([response] if isinstance(response, str) else response)
         if isinstance(reply, str)
     ]
-    thinking = {"thinking": True} if any(holds_reasoning(reply) for _, reply in replies) else {}
-    return counted(ending_of(spec, item, reply) for item, reply in replies) | thinking
+    record = counted(ending_of(spec, item, reply) for item, reply in replies)
+    if any(holds_reasoning(reply) for _, reply in replies):
+        record.thinking = True
+    return record
 
 
 def ending_warnings(task: str, record: Record) -> list[str]:
-    warnings = []
-    if cut_off := record.get("cut_off"):
-        warnings.append(
-            f"{task}: {cut_off:,} of {record['replies']:,} replies were cut off before their "
-            f"answer, and count as wrong. {_remedy(record)}"
-        )
-    if at_cap := record.get("at_cap"):
-        warnings.append(
-            f"{task}: {at_cap:,} of {record['replies']:,} replies reached the cap, and are scored "
-            "as far as they got."
-        )
-    return warnings
+    counts = {
+        "were cut off before their answer, and count as wrong.": record.cut_off,
+        "reached the cap, and are scored as far as they got.": record.at_cap,
+    }
+    return [
+        about(task, f"{{}} replies {what}", f"{count:,} of {record.replies:,}", more=remedy)
+        for (what, count), remedy in zip(counts.items(), (f" {_remedy(record)}", ""), strict=True)
+        if count
+    ]
 
 
 def _remedy(record: Record) -> str:
-    caps = record.get("caps", {})
-    if lowered := caps.get("lowered_to"):
+    caps = record.caps
+    if lowered := caps.lowered_to:
         remedy = f"The model's window left as few as {lowered:,} tokens: give it a larger one."
-    elif caps.get("reasoning_tokens"):
+    elif caps.reasoning_tokens:
         remedy = """Raise the allowance with --metadata '{"reasoning_tokens": N}'."""
     else:
-        cap = f" of {caps['max_gen_toks']:,} tokens" if caps.get("max_gen_toks") else ""
+        cap = f" of {caps.max_gen_toks:,} tokens" if caps.max_gen_toks else ""
         remedy = f"Raise the cap{cap} with --gen_kwargs max_gen_toks=N."
-    if record.get("chat") is False:
+    if record.chat is False:
         remedy += " Without --apply_chat_template, a stop string may have cut them."
     return remedy

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 
+from medtasks.log import about
 from medtasks.marks import TOLERATED_PERCENT
 from medtasks.replies.answer import answer_of
 
@@ -11,9 +12,8 @@ _EXAMPLES, _LONGEST_EXAMPLE = 3, 120
 
 def empty_warnings(task: str, replies: Sequence[str]) -> list[str]:
     if empty := sum(not reply.strip() for reply in replies):
-        return [
-            f"{task}: {empty:,} of {len(replies):,} replies are empty, and are scored as they are."
-        ]
+        share = f"{empty:,} of {len(replies):,}"
+        return [about(task, "{} replies are empty, and are scored as they are.", share)]
     return []
 
 
@@ -25,10 +25,11 @@ def invalid_warnings(task: str, rate: float, invalid: Sequence[tuple[str, str]])
     examples = "".join(
         f"\n  item {item}: {_quoted(reply)}" for item, reply in with_text_first[:_EXAMPLES]
     )
-    return [
-        f"{task}: {rate:.1%} of the replies are invalid: the rules found no answer in them, so "
-        f"they count as wrong. `medtasks score RUN --reread` has a judge read choices.{examples}"
-    ]
+    text = (
+        "{} of the replies are invalid: the rules found no answer in them, so they count as wrong. "
+        "`medtasks score RUN --reread` has a judge read choices."
+    )
+    return [about(task, text, f"{rate:.1%}", examples=examples)]
 
 
 def _quoted(reply: str) -> str:

@@ -5,24 +5,20 @@ import math
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import get_args
 
 from medtasks import __version__
+from medtasks.base.record import FORMAT, DataStatus, Record
 from medtasks.base.settings import Settings
 from medtasks.data.folder import DataFolder, data_root, file_checksum, is_named
 from medtasks.data.images import ImageFile, Images
-from medtasks.data.source import DataStatus, Item, SelectedItems, Source, image_ids
+from medtasks.data.source import Item, SelectedItems, Source, image_ids
 from medtasks.data.task_files import TaskFiles
 from medtasks.data.wording import Wording
 from medtasks.errors import BadDataError, MedtasksError, MissingDataError, first_few
-from medtasks.log import warn_once
+from medtasks.log import about, warn_once
 from medtasks.marks import SAMPLE_MARK
 from medtasks.task_spec import TaskSpec
-
-RECORD_FORMAT = 1
-
-# A task's data is only as trustworthy as its least trustworthy part.
-_BY_TRUST: tuple[DataStatus, ...] = ("sample", "partial", "custom", "unverified", "official")
 
 
 class TaskData:
@@ -44,21 +40,18 @@ class TaskData:
         self.images: Mapping[str, ImageFile] = {}
 
         checksum = self._source.checksum(self.path, self._rows)
-        self.record: dict[str, Any] = {
-            "format": RECORD_FORMAT,
-            "pack_version": __version__,
-            "data": self._status(self._source, self.path, checksum, len(self._rows)),
-            "checksum": checksum,
-            "items": len(self._all_items),
-            "wording": None,
-            "judge": None,
-        }
+        self.record = Record(
+            format=FORMAT,
+            pack_version=__version__,
+            data=self._status(self._source, self.path, checksum, len(self._rows)),
+            checksum=checksum,
+            wording=None,
+            judge=None,
+            caveat=self._source.caveat,
+            subset=settings.subset,
+        )
         if isinstance(self._rows, SelectedItems):
-            self.record |= self._rows.record
-        if self._source.caveat:
-            self.record["caveat"] = self._source.caveat
-        if settings.subset:
-            self.record["subset"] = settings.subset
+            self.record.add(Record(**self._rows.record))
         self.keep(self.items)
 
     @cached_property
@@ -68,9 +61,9 @@ class TaskData:
     def keep(self, items: list[Item]) -> None:
         """Go on with only these items, and record that."""
         self.items = items
-        self.record |= {"items": len(items), **self._spec.hooks.data_record(items)}
+        self.record.add(Record(items=len(items), **self._spec.hooks.data_record(items)))
         if len(items) < len(self._all_items):
-            self.record["items_left_out"] = len(self._all_items) - len(items)
+            self.record.items_left_out = len(self._all_items) - len(items)
             self._trust_at_most("partial")
 
     def wording(self) -> Wording:
@@ -112,8 +105,8 @@ class TaskData:
         needed = self.image_ids()
         self.images = self._files.inspect_images(self._source, self.path, needed)
         digests = "".join(f"{image} {self.images[image].sha256}\n" for image in sorted(needed))
-        self.record["images"] = len(needed)
-        self.record["image_checksum"] = hashlib.sha256(digests.encode()).hexdigest()
+        self.record.images = len(needed)
+        self.record.image_checksum = hashlib.sha256(digests.encode()).hexdigest()
         pinned = [self._files.is_pinned(file.path, file.sha256) for file in self.images.values()]
         if not all(pinned):  # no benchmark publishes its images' checksums
             self._trust_at_most("unverified")
@@ -129,13 +122,13 @@ class TaskData:
         except MedtasksError as error:
             raise BadDataError([f"{path}: {error}"]) from None
         checksum = file_checksum(path)
-        self.record["demonstration_checksum"] = checksum
+        self.record.demonstration_checksum = checksum
         self._trust_at_most(self._status(source, path, checksum, len(pool)))
         return {item["id"]: shown for item, shown in zip(self._all_items, drawn, strict=True)}
 
     def warnings(self) -> list[str]:
         """What a reader of the scores must know about this data."""
-        if self.record["data"] == "sample":
+        if self.record.data == "sample":
             return [f"The data in {self.folder.path} is the {SAMPLE_MARK}."]
         warnings = [self._source.caveat] if self._source.caveat else []
         warnings += self.changes()
@@ -144,11 +137,9 @@ class TaskData:
                 f"{self.path} has {len(self._rows):,} items where the benchmark has "
                 f"{self._source.rows:,}, so its scores are not the benchmark's."
             )
-        if self.record["data"] == "partial":
-            warnings.append(
-                f"{self._spec.name}: the score is partial, over {len(self.items):,} of "
-                f"{len(self._all_items):,} items."
-            )
+        if self.record.data == "partial":
+            share = f"{len(self.items):,} of {len(self._all_items):,}"
+            warnings.append(about(self._spec.name, "the score is partial, over {} items.", share))
         return warnings
 
     def changes(self) -> list[str]:
@@ -194,7 +185,7 @@ class TaskData:
             raise MissingDataError(
                 f"{self.missing_images_message()} Without them {self._spec.name} has no item."
             )
-        self.record["items_without_images"] = len(self._all_items) - len(whole)
+        self.record.items_without_images = len(self._all_items) - len(whole)
         self.keep(self._random_subset(whole))
 
     def _random_subset(self, items: list[Item]) -> list[Item]:
@@ -209,4 +200,5 @@ class TaskData:
         return [item for item in items if hooks.unit(item) in chosen]
 
     def _trust_at_most(self, status: DataStatus) -> None:
-        self.record["data"] = min(self.record["data"], status, key=_BY_TRUST.index)
+        """A task's data is only as trustworthy as its least trustworthy part."""
+        self.record.data = min(self.record.data, status, key=get_args(DataStatus).index)

@@ -66,7 +66,7 @@ class Groups:
             scored = {task.task_name: task for task in members if metrics & task.spec.metrics}
             group = replace(group, _children=scored) if scored else group
         result = stock(group, scores)
-        records = [task.data.record for task in members]
+        records = [task.record for task in members]
         result["alias"] = marked(result["alias"], records, limited=False)
         return result
 

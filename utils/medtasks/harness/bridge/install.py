@@ -126,6 +126,7 @@ def _connect(lm: Any, tasks: Tasks, repairs: ExitStack) -> None:
     model = Model(backend, _stores(lm, backend), {n: t.data.images for n, t in tasks.items()})
     for task in tasks.values():
         task.check_backend(backend)
+        task.check_judge()
         repairs.enter_context(replaced(task, "backend", backend))
     if isinstance(backend, ApiBackend):
         repairs.enter_context(discreet_log(backend.secrets()))

@@ -11,6 +11,7 @@ from lm_eval.config.task import TaskConfig
 from lm_eval.defaults import DEFAULT_OTHER_SEED
 
 from medtasks.base.completion import details_of
+from medtasks.base.record import Record
 from medtasks.base.redaction import without_secrets
 from medtasks.base.same_model import route_of
 from medtasks.base.settings import Settings
@@ -23,7 +24,7 @@ from medtasks.harness.task.backend import Backend
 from medtasks.harness.task.metric_list import MetricList
 from medtasks.harness.task.questions import Question, Questions
 from medtasks.harness.task.tally import Answered, rejection_warnings, tally
-from medtasks.log import logger, warn_once
+from medtasks.log import about, logger, warn_once
 from medtasks.marks import marked
 from medtasks.reviews import review_of
 from medtasks.scoring.task_data import TaskData
@@ -45,7 +46,9 @@ class PackTask(ConfigurableTask):  # type: ignore[misc]
         self._prompts = {
             item["id"]: self.spec.prompts(item, self.wording) for item in self.data.items
         }
-        self.data.record |= self.spec.hooks.scorer_record() | definition.record()
+        self.record = self.data.record
+        self.record.add(Record.model_validate(self.spec.hooks.scorer_record()))
+        self.record.add(definition.record())
         self.record_wording()
         if self.spec.has_changed_prompt:
             self._check_templates()
@@ -59,7 +62,7 @@ class PackTask(ConfigurableTask):  # type: ignore[misc]
             | {
                 "metric_list": [],  # or the harness would look ours up among its own
                 "process_results": "medtasks",
-                "metadata": {"version": self.spec.version, "medtasks": self.data.record},
+                "metadata": {"version": self.spec.version},
             }
         )
         self.config.metric_list = config["metric_list"]
@@ -91,11 +94,11 @@ class PackTask(ConfigurableTask):  # type: ignore[misc]
     def set_config(self, key: str, value: Any, update: bool = False) -> None:
         """The harness passes --num_fewshot through here."""
         if key == "num_fewshot" and (shots := self.shots_under(value)) < value:
-            logger.warning(
-                f"{self.spec.name} {_rule_of(shots)}: it runs with {shots}, not --num_fewshot "
-                f"{value}. The flag still applies to tasks that take that many; drop it if there "
-                "are none."
+            text = (
+                f"it {_rule_of(shots)}, so it runs with {shots}, not --num_fewshot {value}. The "
+                "flag still applies to tasks that take that many; drop it if there are none."
             )
+            logger.warning(about(self.spec.name, text))
             value = shots
         super().set_config(key, value, update)
 
@@ -108,7 +111,7 @@ class PackTask(ConfigurableTask):  # type: ignore[misc]
 
     def record_wording(self) -> None:
         origin = "medtasks" if self.spec.hooks.has_our_prompt else self.wording.origin
-        self.data.record["wording"] = "custom" if self.spec.has_changed_prompt else origin
+        self.record.wording = "custom" if self.spec.has_changed_prompt else origin
 
     def set_fewshot_seed(self, seed: int | None = None) -> None:
         super().set_fewshot_seed(seed)
@@ -125,6 +128,9 @@ class PackTask(ConfigurableTask):  # type: ignore[misc]
         if self.spec.has_images:
             backend.check_images()
 
+    def check_judge(self) -> None:
+        """Whether one answers, where the task needs one."""
+
     def require_bridge(self, reason: str) -> None:
         if self.backend is None:
             raise MedtasksError(
@@ -137,7 +143,7 @@ class PackTask(ConfigurableTask):  # type: ignore[misc]
         """Runs for every task before the model gets its first request."""
         self.config.task = self.task_name
         chat = options.get("chat_template") if options.get("apply_chat_template") else None
-        self.is_chat = self.data.record["chat"] = chat is not None
+        self.is_chat = self.record.chat = chat is not None
         if self.spec.has_images:
             self.require_bridge("loses images")
         if self.backend and self.backend.needs_chat and not self.is_chat:
@@ -162,10 +168,9 @@ class PackTask(ConfigurableTask):  # type: ignore[misc]
         self._note_items(options.get("limit"), options.get("samples"), options.get("world_size", 1))
         if self.backend:
             self._count_cut_prompts(self.backend)
-            if route := route_of(self.backend.model_settings()):
-                self.data.record["route"] = route
+            self.record.route = route_of(self.backend.model_settings())
             if self.is_chat and (arguments := self.template_arguments(self.backend)):
-                self.data.record["chat_template_args"] = without_secrets(arguments)
+                self.record.chat_template_args = without_secrets(arguments)
 
     def template_arguments(self, backend: Backend) -> dict[str, Any]:
         return backend.template_arguments()
@@ -175,9 +180,7 @@ class PackTask(ConfigurableTask):  # type: ignore[misc]
         super().apply_filters()
         if self.backend:
             own = [Answered(str(r.doc["id"]), details_of(r.resps[0])) for r in self.instances]
-            for key in ("rejected_items", "changed_fields"):  # of an earlier run of this object
-                self.data.record.pop(key, None)
-            self.data.record |= on_first_rank(self.backend.lm, own, self._tally)
+            self.record.add(on_first_rank(self.backend.lm, own, self._tally))
 
     def fewshot_context(self, doc: Item, **_options: Any) -> list[Question]:
         """The harness hands this on to `construct_requests`, unread."""
@@ -205,8 +208,9 @@ class PackTask(ConfigurableTask):  # type: ignore[misc]
 
     def dump_config(self) -> dict[str, Any]:
         config: dict[str, Any] = super().dump_config()
+        config["metadata"] = self.config.metadata | {"medtasks": self.record.as_saved()}
         name = self.config.task_alias or self.spec.name
-        if (alias := marked(name, [self.data.record], limited=False)) != name:
+        if (alias := marked(name, [self.record], limited=False)) != name:
             config["task_alias"] = alias
         return config
 
@@ -230,9 +234,9 @@ class PackTask(ConfigurableTask):  # type: ignore[misc]
     def _record_layout(self) -> None:
         if self._questions.has_instruction:
             role = "system" if self._questions.uses_system_role else "user"
-            self.data.record["instruction"] = role
+            self.record.instruction = role
         if self._questions.moves_images():
-            self.data.record["images_moved"] = True
+            self.record.images_moved = True
             warn_once(
                 "The chat template, or interleave=False, gathers all images in one place, so they "
                 "do not stand beside their own text. The results say `images_moved`."
@@ -264,27 +268,25 @@ class PackTask(ConfigurableTask):  # type: ignore[misc]
 
     def _count_cut_prompts(self, backend: Backend) -> None:
         if cut := on_first_rank(backend.lm, [backend.count_cut_prompts(self.instances)], sum):
-            self.data.record["prompts_cut"] = cut
-            logger.warning(
-                f"{self.spec.name}: {cut:,} prompt(s) do not fit the model's window and will lose "
-                "their start. Raise max_length in --model_args, or lower --num_fewshot or "
-                "--gen_kwargs max_gen_toks."
+            self.record.prompts_cut = cut
+            text = (
+                "{} prompt(s) do not fit the model's window and will lose their start. Raise "
+                "max_length in --model_args, or lower --num_fewshot or --gen_kwargs max_gen_toks."
             )
+            logger.warning(about(self.spec.name, text, f"{cut:,}"))
 
-    def _tally(self, answered: list[Answered]) -> dict[str, Any]:
+    def _tally(self, answered: list[Answered]) -> Record:
         for warning in rejection_warnings(self.spec.name, answered):
             logger.warning(warning)
         return tally(answered)
 
     def _note_undefined(self, metric: str) -> None:
         reason = self.spec.metrics[metric].undefined_when
-        self.data.record.setdefault("undefined", {})[metric] = reason
+        self.record.undefined |= {metric: reason}
         if self.spec.metrics[metric].often_undefined:
             return
-        logger.warning(
-            f"{self.spec.name}: {metric} is undefined (NaN), as {reason}. "
-            "So is any group's mean of it."
-        )
+        text = f"{metric} is undefined (NaN), as {reason}. So is any group's mean of it."
+        logger.warning(about(self.spec.name, text))
 
 
 def _rule_of(most_shots: int) -> str:

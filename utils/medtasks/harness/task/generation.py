@@ -8,6 +8,7 @@ from lm_eval.api.instance import Instance
 from lm_eval.models.utils import postprocess_generated_text
 
 from medtasks.base.completion import Completion, details_of
+from medtasks.base.record import Caps, Record
 from medtasks.benchmark import ItemScores, Response
 from medtasks.data.source import Item
 from medtasks.errors import MedtasksError
@@ -40,12 +41,12 @@ class GenerationTask(PackTask):
         self.config.generation_kwargs |= self._yamls_settings
         self._draws = config.get("draws") and (self.settings.draws or config["draws"])
         if self._draws:
-            self.data.record["draws"] = self._draws
+            self.record.draws = self._draws
 
     def set_config(self, key: str, value: Any, update: bool = False) -> None:
         """The harness passes --gen_kwargs through here."""
         if key == "generation_kwargs":
-            value = _with_one_cap(value)
+            value = with_one_cap(value)
             self._flags_settings |= value
         super().set_config(key, value, update)
 
@@ -100,13 +101,13 @@ class GenerationTask(PackTask):
         )
 
     def note_reasoning(self, model_reasons: bool) -> None:
-        self.data.record["thinking"] = model_reasons
+        self.record.thinking = model_reasons
         if self.backend and self.backend.sends_cap:
-            self.data.record["caps"] = {
-                "max_gen_toks": self.config.generation_kwargs.get("max_gen_toks"),
-                "reasoning_tokens": self.reasoning_tokens * model_reasons,
-            }
-        switch = self.data.record.get("chat_template_args", {}).get("enable_thinking")
+            self.record.caps = Caps(
+                max_gen_toks=self.config.generation_kwargs.get("max_gen_toks"),
+                reasoning_tokens=self.reasoning_tokens * model_reasons,
+            )
+        switch = self.record.chat_template_args.get("enable_thinking")
         if model_reasons and switch is False:
             warn_once(
                 "The model reasoned although enable_thinking is false: its server or its chat "
@@ -129,15 +130,13 @@ class GenerationTask(PackTask):
         ]
         self._invalid = []
         count = self._count_endings
-        self.data.record |= (
-            on_first_rank(self.backend.lm, own, count) if self.backend else count(own)
-        )
+        self.record.add(on_first_rank(self.backend.lm, own, count) if self.backend else count(own))
 
-    def _count_endings(self, replies: list[tuple[Ending | None, int | None]]) -> dict[str, Any]:
-        counts: dict[str, Any] = counted(ending for ending, _ in replies)
+    def _count_endings(self, replies: list[tuple[Ending | None, int | None]]) -> Record:
+        counts = counted(ending for ending, _ in replies)
         if lowered := [cap for _, cap in replies if cap]:
-            counts["caps"] = self.data.record["caps"] | {"lowered_to": min(lowered)}
-        for warning in ending_warnings(self.spec.name, self.data.record | counts):
+            counts.caps = self.record.caps.model_copy(update={"lowered_to": min(lowered)})
+        for warning in ending_warnings(self.spec.name, self.record.joined(counts)):
             warn_once(warning)
         return counts
 
@@ -169,13 +168,13 @@ class GenerationTask(PackTask):
         return reply if end < 0 else reply[:end]
 
 
-def _with_one_cap(settings: Mapping[str, Any]) -> dict[str, Any]:
+def with_one_cap(settings: Mapping[str, Any]) -> dict[str, Any]:
     return {"max_gen_toks" if key in _CAP_ALIASES else key: v for key, v in settings.items()}
 
 
 def _from_yaml(task: str, given: Mapping[str, Any]) -> dict[str, Any]:
     """They go over the task's own, whose greedy decoding must not undo them."""
-    settings = _with_one_cap(given)
+    settings = with_one_cap(given)
     cap, temperature = settings.get("max_gen_toks", 1), settings.get("temperature", 0)
     if type(cap) is not int or cap < 1 or type(temperature) not in (int, float):
         raise refusal(

@@ -25,15 +25,15 @@ class JudgedTask(GenerationTask):
     def check_backend(self, backend: Backend) -> None:
         super().check_backend(backend)
         if not self.predicts_only:
-            if is_first_rank():  # which alone asks the judge
-                self._judge.check()
-            self.data.record["judge"] = self._judge.endpoint.model
+            self.record.judge = self._judge.endpoint.model
+
+    def check_judge(self) -> None:
+        if not self.predicts_only and is_first_rank():  # which alone asks the judge
+            self._judge.check()
 
     def build_all_requests(self, **options: Any) -> None:
         self.require_bridge("would lose the replies if the judge failed")
         self._verdicts = {}
-        for key in ("judge_failures", "judge_exam"):
-            self.data.record.pop(key, None)
         super().build_all_requests(**options)
 
     def grade_ahead(
@@ -49,7 +49,7 @@ class JudgedTask(GenerationTask):
             ask = partial(grade, self._judge, self.spec.name, self.spec.hooks, self.wording)
             assert self.backend
             self._verdicts, said = on_first_rank(self.backend.lm, pairs, ask)
-            self.data.record |= said
+            self.record.add(said)
         return super().process_results(doc, results)
 
     def as_scored(self, doc: Item) -> Item:

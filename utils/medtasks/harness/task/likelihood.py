@@ -40,7 +40,7 @@ class LikelihoodTask(PackTask):
             self._delimiter = ""
         if self.backend:  # it may have to ask the server, so not before the model is there
             self.backend.check_likelihoods(self.spec.name, " or ".join(self.spec.generated_twins))
-        self.data.record.pop("reasoning_closed", None)
+        self.record.reasoning_closed = False
         super().build_all_requests(**options)
 
     def construct_requests(
@@ -68,7 +68,7 @@ class LikelihoodTask(PackTask):
         closing = closing_after(prompt) if self.is_chat and isinstance(prompt, str) else None
         if not closing:
             return prompt
-        self.data.record["reasoning_closed"] = True
+        self.record.reasoning_closed = True
         return prompt + closing
 
     def response(self, results: list[Likelihood]) -> list[float]:

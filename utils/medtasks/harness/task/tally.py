@@ -1,10 +1,12 @@
 """What a task's record says of its replies as a whole."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from medtasks.base.completion import Details, Usage, changed_fields
+from medtasks.base.record import Record, TaskUsage
 from medtasks.errors import first_few
+from medtasks.log import about
 
 
 class Answered(NamedTuple):
@@ -14,23 +16,22 @@ class Answered(NamedTuple):
     details: Details
 
 
-def tally(answered: Sequence[Answered]) -> dict[str, Any]:
+def tally(answered: Sequence[Answered]) -> Record:
     """Kept replies count as new ones do, so that a resumed run has the record of a whole one."""
     rejected = {item: details.rejected for item, details in answered if details.rejected}
     replies = [details for _, details in answered if not details.rejected]
-    changed = changed_fields(replies)
     tokens = {
         name: _total(getattr(details.usage, name) for details in replies)
         for name in Usage.model_fields
     }
-    return {
-        "items_scored": len({item for item, _ in answered}),
-        "rejected": len(rejected),
-        **({"rejected_items": rejected} if rejected else {}),
-        "usage": {"requests": len(replies), **tokens},
-        "served_model": ", ".join(served_models(replies)) or None,
-        **({"changed_fields": changed} if changed else {}),
-    }
+    return Record(
+        items_scored=len({item for item, _ in answered}),
+        rejected=len(rejected),
+        rejected_items=rejected,
+        usage=TaskUsage(requests=len(replies), **tokens),
+        served_model=", ".join(served_models(replies)) or None,
+        changed_fields=changed_fields(replies),
+    )
 
 
 def served_models(replies: Iterable[Details]) -> list[str]:
@@ -44,8 +45,12 @@ def rejection_warnings(task: str, answered: Sequence[Answered]) -> list[str]:
             by_reason.setdefault(details.rejected, {})[item] = details.error
     items = len({item for item, _ in answered})
     return [
-        f"{task}: the service rejected {len(errors):,} of {items:,} items as {reason}, and they "
-        f"count as wrong: {first_few(list(errors), 10)}. It said: {next(iter(errors.values()))}"
+        about(
+            task,
+            f"the service rejected {{}} items as {reason}, and they count as wrong",
+            f"{len(errors):,} of {items:,}",
+            more=f": {first_few(list(errors), 10)}. It said: {next(iter(errors.values()))}",
+        )
         for reason, errors in by_reason.items()
     ]
 

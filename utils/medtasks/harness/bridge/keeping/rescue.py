@@ -1,14 +1,13 @@
 """Saving the replies of a run that cannot finish, in the form that `medtasks score` reads."""
 
-import json
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from platformdirs import user_cache_path
 
+from medtasks.base.saving import save_run
 from medtasks.harness.bridge.groups import Groups
 from medtasks.harness.bridge.keeping.output import add_reply_details
 from medtasks.harness.catalogue import SAVED_GROUPS
@@ -60,21 +59,18 @@ def _save(
     folder: Path,
     by_rank: Sequence[Samples],
 ) -> Path:
-    folder.mkdir(parents=True, exist_ok=True)
-    stamp = datetime.now().isoformat().replace(":", "-")
     run: dict[str, Any] = defaultdict(dict, results={}, group_subtasks=dict.fromkeys(groups.names))
     run[SAVED_GROUPS] = groups.saved()
-    for name, task in tasks.items():
-        samples = [
+    samples = {
+        name: [
             {key: sample[key] for key in _SCORED_FROM if key in sample}
             for rank in by_rank
             for sample in rank[name]
         ]
-        lines = "".join(json.dumps(sample) + "\n" for sample in samples)
-        (folder / f"samples_{name}_{stamp}.jsonl").write_text(lines, encoding="utf-8")
-        run["configs"][name] = {"metadata": task.config.metadata}
+        for name in tasks
+    }
+    for name, task in tasks.items():
+        run["configs"][name] = {"metadata": task.dump_config()["metadata"]}
         run["n-shot"][name] = task.config.num_fewshot or 0
-        run["n-samples"][name] = {"original": len(task.eval_docs), "effective": len(samples)}
-    path = folder / f"unscored_{stamp}.json"
-    path.write_text(json.dumps(run, indent=2), encoding="utf-8")
-    return path
+        run["n-samples"][name] = {"original": len(task.eval_docs), "effective": len(samples[name])}
+    return save_run(folder, "unscored", run, samples)
