@@ -23,7 +23,7 @@ def verbose_model(server):
         "Which part": "b",
         "broken": "True",
         "vital signs": "severe",
-        "colour": "They are red",
+        "colour": "They are ruby red",
     }
     server.answer = lambda request: next((v for k, v in script.items() if k in request.text), "?")
     return server.chat()
