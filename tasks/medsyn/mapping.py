@@ -10,10 +10,11 @@ from typing import Any
 import yaml
 from pydantic import BaseModel, Field, ValidationError, model_validator
 
+from medtasks.data.embedded import embedded_bytes, extract, image_cache, is_checksum
 from medtasks.data.fields import parsed_cell
 from medtasks.data.images import relative_image_path
-from medtasks.data.tables import RawRow, column_key, read_table, stream_table
-from medtasks.data.text import read_text
+from medtasks.data.tables import RawRow, column_key, stream_table
+from medtasks.data.text import read_bytes, read_text
 from medtasks.errors import BadDataError, first_few
 
 from . import origins
@@ -111,11 +112,11 @@ class ColumnMapping(Layout):
     synonyms: str | None = None
 
     @property
-    def extracted_images(self) -> Path:
-        return origins.extracted_images(self.dataset, self.revision)
+    def downloaded_images(self) -> Path:
+        return origins.downloaded_images(self.dataset, self.revision)
 
     def image_folders(self, path: Path) -> list[Path]:
-        return [self.table(path).parent, self.extracted_images]
+        return [self.table(path).parent, self.downloaded_images, image_cache()]
 
     def cases(self, path: Path) -> list[PlacedCase]:
         fields = ("options", "fdx", LETTER, "ddx", "synonyms")
@@ -149,7 +150,7 @@ class ColumnMapping(Layout):
         if self.dataset:
             name = str(path.parent / self.dataset) if self._is_local(path) else self.dataset
             return origins.dataset_rows(name, self.config, self.split, self.revision)
-        return read_table(self._named_table(path), self._columns())
+        return stream_table(self._named_table(path), self._columns())
 
     def _columns(self) -> list[str]:
         options = [self.options] if isinstance(self.options, str) else self.options
@@ -217,17 +218,14 @@ class ColumnMapping(Layout):
 
     def _images(self, cell: Any) -> list[Any]:
         cell = _structure(cell)
-        return [
-            origins.extract(image, self.extracted_images) if _is_image_feature(image) else image
-            for image in (cell if isinstance(cell, list) else [cell])
-        ]
+        return list(map(_named, cell if isinstance(cell, list) else [cell]))
 
     def _unfetched(self, cases: Iterable[RawRow]) -> Iterator[str]:
         for image in (i for c in cases for each in c.values["evidence"] for i in each["images"]):
             for typed in dict.fromkeys([*str(image).splitlines(), *pieces(str(image))]):
                 with suppress(ValueError, OSError):  # refused later, with its case
                     path = relative_image_path(typed)
-                    if not (self.extracted_images / path).is_file():
+                    if not (is_checksum(path) or (self.downloaded_images / path).is_file()):
                         yield path
 
 
@@ -243,8 +241,11 @@ def _structure(cell: Any) -> Any:
     return cell if value is None else value
 
 
-def _is_image_feature(value: object) -> bool:
-    return isinstance(value, dict) and bool(value.get("bytes") or value.get("path"))
+def _named(image: Any) -> Any:
+    """A local data set's image feature has only its file's path."""
+    path = image.get("path") if isinstance(image, dict) else None
+    data = embedded_bytes(image) or (path and read_bytes(Path(path)))
+    return extract(data) if data else image
 
 
 def _pattern(column: str) -> re.Pattern[str]:

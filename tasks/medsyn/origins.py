@@ -1,31 +1,17 @@
-"""Rows from a Hugging Face data set, and images that are stored inside rows."""
+"""Rows from a Hugging Face data set, and the images that they name."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
 
-from platformdirs import user_cache_path
-
+from medtasks.data.embedded import image_cache
 from medtasks.data.tables import RawRow
-from medtasks.data.text import read_bytes
 from medtasks.errors import MissingDataError
 
 
-def extracted_images(dataset: str | None, revision: str | None) -> Path:
-    """In the user's cache, since a data folder is only read. Each revision has its own."""
-    name = hashlib.sha256(f"{dataset}@{revision}".encode()).hexdigest()[:12]
-    return user_cache_path("medtasks") / "case-images" / name
-
-
-def extract(image: Mapping[str, Any], folder: Path) -> str:
-    """Save an image feature's bytes under their checksum, and give that name."""
-    data = image.get("bytes") or read_bytes(Path(image["path"]))
-    path = folder / hashlib.sha256(data).hexdigest()
-    if not path.is_file() or path.stat().st_size != len(data):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(data)
-    return path.name
+def downloaded_images(dataset: str | None, revision: str | None) -> Path:
+    """Each revision has its own folder."""
+    return image_cache(hashlib.sha256(f"{dataset}@{revision}".encode()).hexdigest()[:12])
 
 
 def dataset_rows(
@@ -53,7 +39,7 @@ def download_images(dataset: str, revision: str | None, paths: Iterable[str]) ->
                 path,
                 repo_type="dataset",
                 revision=revision,
-                local_dir=extracted_images(dataset, revision),
+                local_dir=downloaded_images(dataset, revision),
             )
         except EntryNotFoundError:
             continue  # reported with the other missing images, by case

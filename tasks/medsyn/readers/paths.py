@@ -8,6 +8,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
+from medtasks.data.embedded import image_cache
 from medtasks.data.folder import DataFolder, is_litter
 from medtasks.data.images import ImagePaths, relative_image_path
 
@@ -43,7 +44,7 @@ def natural_key(name: str) -> list[str | int]:
 
 class Finder:
     def __init__(self, *folders: Path) -> None:
-        self._folders = folders
+        self._folders = [each for each in folders if each != image_cache()]  # not for patterns
         self._files = ImagePaths(*folders)
 
     def entries(self, cell: str, comma_separates: bool | None) -> list[Entry]:

@@ -7,10 +7,12 @@ import math
 import re
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import PureWindowsPath
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator
 
+from medtasks.data.embedded import embedded_bytes, extract
 from medtasks.data.limits import JSON_DEPTH
 from medtasks.data.text import is_too_deep
 
@@ -22,9 +24,6 @@ class LostCell:
     content: str
 
 
-Spoilt = LostCell  # its name in 0.1.0, which a user's benchmark may import
-
-
 def _optional_text(value: object) -> str | None:
     if value is None or (isinstance(value, float) and math.isnan(value)):
         return None
@@ -34,6 +33,8 @@ def _optional_text(value: object) -> str | None:
         raise ValueError(f"holds the date or time {value}; format the cell as text and retype it")
     if isinstance(value, LostCell):
         raise ValueError(f"holds {value.content}; format the cell as text and retype it")
+    if embedded_bytes(value):
+        raise ValueError("must be text, not an image, which the field type ImageIds reads")
     if not isinstance(value, str | int | float):
         raise ValueError(f"must be text, not a {type(value).__name__}")
     return str(value) if str(value).strip() else None
@@ -68,6 +69,20 @@ def _text_list(value: object) -> list[str]:
     return [entry if isinstance(entry, str) else _text(entry) for entry in entries]
 
 
+def _image_ids(value: object) -> list[str]:
+    """A cell has one image or a list of them, each either embedded or named."""
+    if isinstance(value, str) and value.lstrip().startswith("["):
+        value = _text_list(value)
+    return list(map(_image_id, value if isinstance(value, list) else [value]))
+
+
+def _image_id(value: object) -> str:
+    if data := embedded_bytes(value):
+        return extract(data)
+    name = value.get("path") if isinstance(value, dict) else value
+    return PureWindowsPath(_identifier(name)).name
+
+
 def _record(value: object) -> dict[str, Any]:
     fields = parsed_cell(value) if isinstance(value, str) else value
     if not isinstance(fields, dict):
@@ -99,4 +114,5 @@ TextOrEmpty = Annotated[str, BeforeValidator(_text_or_empty)]
 Identifier = Annotated[str, BeforeValidator(_identifier)]
 OptionalIdentifier = Annotated[str | None, BeforeValidator(_optional_identifier)]
 TextList = Annotated[list[str], BeforeValidator(_text_list)]
+ImageIds = Annotated[list[str], BeforeValidator(_image_ids)]
 Record = Annotated[dict[str, Any], BeforeValidator(_record)]

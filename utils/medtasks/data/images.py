@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ from medtasks.data.dicom import frames
 from medtasks.data.dicom.files import DicomError, is_dicom
 from medtasks.data.dicom.frames import Frame
 from medtasks.data.dicom.series import read_header
+from medtasks.data.embedded import extract_all, image_cache, is_checksum
 from medtasks.data.folder import DataFolder, only_candidate
 from medtasks.data.pixels import as_rgb, looks_as_stored
 from medtasks.data.text import read_bytes, reading
@@ -110,16 +112,30 @@ class Images(ABC):
 
 
 class ImageIndex(Images):
-    """The files below a benchmark's folder, by their names without the extension."""
+    """The files below a folder, by their names without the extension, and those in a table."""
 
-    def __init__(self, folder: DataFolder) -> None:
+    def __init__(self, folder: DataFolder, table: Path | None = None) -> None:
         self.home = folder.path / "images"
+        self._table = table
         self._by_stem: dict[str, list[Path]] = defaultdict(list)
         for path in folder.files:
             self._by_stem[path.stem].append(path)
 
     def candidates(self, image_id: str) -> list[Path]:
-        return self._by_stem.get(image_stem(image_id), [])
+        files = self._by_stem.get(image_stem(image_id), [])
+        if not files and is_checksum(image_id):
+            path = image_cache() / image_id
+            return [path] if image_id in self._embedded or path.is_file() else []
+        return files
+
+    def locate(self, image_id: str) -> Location:
+        alias = self._embedded.get(image_id, "") if is_checksum(image_id) else ""
+        return super().locate(image_id)._replace(alias=alias)
+
+    @cached_property
+    def _embedded(self) -> dict[str, str]:
+        """A saved run names them too, on a machine that may never have read the table."""
+        return extract_all(self._table) if self._table else {}
 
 
 class ImagePaths(Images):

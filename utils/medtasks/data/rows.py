@@ -24,8 +24,9 @@ class Row(BaseModel, defer_build=True):  # a command reads few of the many kinds
     ids_may_repeat: ClassVar[bool] = False
 
     def identity(self) -> str | None:
-        """What no other row of the file may share, or None where rows have no id."""
-        return None
+        """What no other row of the file may share: by default its `id`, if it has one."""
+        own = getattr(self, "id", None)
+        return None if own is None else f"id {own}"
 
     @classmethod
     def name_in_errors(cls, values: Mapping[str, Any]) -> str:

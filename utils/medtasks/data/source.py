@@ -37,7 +37,7 @@ class Source:
     origin: str  # where a user gets it
     rows: int | None  # None where no copy is known to be the benchmark
     checksums: tuple[str, ...] = ()
-    image_origin: str = ""
+    image_origin: str = ""  # where it is not `origin`
     other_name: str | None = None  # where some copies keep it
     credentialed: bool = False  # never downloaded, and its text stays out of reports
     caveat: str = ""  # what every reader of its scores must know
@@ -69,7 +69,7 @@ class Source:
 
     def images(self, folder: DataFolder, path: Path) -> Images:
         """Where the images of the copy at `path` are."""
-        return ImageIndex(folder)
+        return ImageIndex(folder, path)
 
     def checksum(self, path: Path, rows: Sequence[Item]) -> str:
         return file_checksum(path)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from medtasks.data.embedded import image_cache
 from medtasks.data.fetch.fetcher import Fetcher
 from medtasks.data.folder import DataFolder
 from medtasks.data.images import ImageFile
@@ -36,6 +37,8 @@ class TaskFiles:
 
     def is_pinned(self, path: Path, checksum: str | None = None) -> bool:
         """Whether the file is still as it came from a pinned revision."""
+        if path.parent == image_cache() and path.name == checksum:
+            return True  # it is part of its table, whose status covers it
         receipt = self._store.receipt(path)
         if receipt is None:
             return False

@@ -84,7 +84,8 @@ class TaskData:
         items = [row["id"] for row in self._rows if not absent.isdisjoint(row.get("images", ()))]
         return (
             f"{len(missing):,} of the {len(wanted):,} images of {self._spec.benchmark} are "
-            f"missing ({first_few(missing)}): get them from {self._source.image_origin} and put "
+            f"missing ({first_few(missing)}): get them from "
+            f"{self._source.image_origin or self._source.origin} and put "
             f"them in {self.folder_images.home}.{self._files.fetch_advice(self._source)} "
             f"Items that need them: {first_few(items)}."
         )

@@ -1,0 +1,129 @@
+"""Images inside a Parquet file."""
+
+import hashlib
+import io
+import random
+import shutil
+import tracemalloc
+
+import pyarrow
+import pyarrow.parquet
+import pytest
+from PIL import Image
+
+from medtasks.data.embedded import image_cache
+from medtasks.data.fields import Identifier, ImageIds, Text
+from medtasks.data.folder import DataFolder
+from medtasks.data.rows import Row, read_rows
+from medtasks.data.source import Source
+from medtasks.data.task_files import TaskFiles
+from medtasks.errors import BadDataError
+
+SOURCE = Source("test.parquet", origin="the Hub", rows=2)
+
+
+class Question(Row):
+    image: ImageIds
+
+
+def png(shade):
+    file = io.BytesIO()
+    Image.new("RGB", (4, 4), (shade, 0, 0)).save(file, "PNG")
+    return file.getvalue()
+
+
+FIRST, SECOND = png(1), png(2)
+ONE, TWO = (hashlib.sha256(data).hexdigest() for data in (FIRST, SECOND))
+
+
+@pytest.fixture
+def table(tmp_path, monkeypatch):
+    monkeypatch.setattr("medtasks.data.embedded.user_cache_path", lambda name: tmp_path / name)
+    path = tmp_path / "data" / "b" / "test.parquet"
+    path.parent.mkdir(parents=True)
+
+    def write(cells, **options):
+        pyarrow.parquet.write_table(pyarrow.table({"image": cells}), path, **options)
+        return path
+
+    return write
+
+
+def folder_of(path):
+    return DataFolder(path.parent.parent, "b")
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        ([{"bytes": d, "path": "same.png"} for d in (FIRST, SECOND)], [[ONE], [TWO]]),
+        ([FIRST, SECOND, FIRST], [[ONE], [TWO], [ONE]]),
+        ([[{"bytes": d, "path": None} for d in (SECOND, FIRST)], []], [[TWO, ONE], []]),
+        ([[FIRST, SECOND]], [[ONE, TWO]]),
+    ],
+)
+def test_each_form_gives_the_images_byte_for_byte(table, cells, expected):
+    path = table(cells)
+    assert [row.image for row in read_rows(path, Question)] == expected
+    shutil.rmtree(image_cache())  # as on the machine where a report is made
+    files = SOURCE.images(folder_of(path), path).inspect_all([ONE, TWO])
+    assert [file.encode()[1] for file in files.values()] == [FIRST, SECOND]
+    assert [file.sha256 for file in files.values()] == [ONE, TWO]
+
+
+def test_a_cell_may_name_files_instead(table):
+    rows = read_rows(table([{"bytes": None, "path": "/home/x/7.png"}]), Question)
+    rows += read_rows(table(["8.png", '["9.png", "10"]']), Question)
+    assert [row.image for row in rows] == [["7.png"], ["8.png"], ["9.png", "10"]]
+
+
+def test_faults_name_the_table_and_its_row(table):
+    path = table([FIRST, None])
+    with pytest.raises(BadDataError, match=f"{path}, row 2, field 'image': is empty"):
+        read_rows(path, Question)
+    path = table([FIRST, SECOND[:-20]])
+    (cut,) = read_rows(path, Question)[1].image
+    with pytest.raises(BadDataError, match=f"{path}, row 2: the image is truncated"):
+        SOURCE.images(folder_of(path), path).inspect(cut)
+
+    class AsText(Row):
+        image: Text
+
+    with pytest.raises(BadDataError, match=r"row 1, field 'image'.*ImageIds"):
+        read_rows(path, AsText)
+
+
+def test_a_changed_copy_is_restored_and_the_table_vouches_for_it(table):
+    path = table([FIRST])
+    read_rows(path, Question)
+    (image_cache() / ONE).write_bytes(SECOND)
+    files = TaskFiles(path.parent, folder_of(path), downloads=False)
+    image = files.inspect_images(SOURCE, path, [ONE])[ONE]
+    assert image.encode()[1] == FIRST
+    assert files.is_pinned(image.path, image.sha256)
+
+
+def test_memory_holds_only_a_few_images(table):
+    draw, size = random.Random(0), 2**16
+    path = table([draw.randbytes(size) for _ in range(800)], write_batch_size=8)
+    stock, pool = pyarrow.default_memory_pool(), pyarrow.system_memory_pool()
+    assert pool.backend_name != stock.backend_name  # so its peak is of this test alone
+    pyarrow.set_memory_pool(pool)
+    tracemalloc.start()
+    try:
+        assert len(read_rows(path, Question)) == 800
+        peak = tracemalloc.get_traced_memory()[1] + pool.max_memory()
+    finally:
+        tracemalloc.stop()
+        pyarrow.set_memory_pool(stock)
+    assert peak < 400 * size
+
+
+def test_an_id_may_not_repeat_although_the_row_has_no_identity(tmp_path):
+    class Complaint(Row):
+        id: Identifier
+
+    path = tmp_path / "test.csv"
+    path.write_text("id\n1\n2\n1.0\n")
+    with pytest.raises(BadDataError, match=f"{path}, row 4: repeats the id 1 of row 2"):
+        read_rows(path, Complaint)
