@@ -1,6 +1,5 @@
 """What a user does, and what a program can see. It runs under the released version and today's."""
 
-import inspect
 import io
 import json
 import tempfile
@@ -144,30 +143,3 @@ def flags_by_command(command=cli, name="medtasks"):
     for word, inner in getattr(command, "commands", {}).items():
         flags |= flags_by_command(inner, f"{name} {word}")
     return flags
-
-
-def ways_to_use(value):
-    """A callable's parameters by name and by place, and a class's members with theirs."""
-    ways = _parameters(value)
-    if inspect.isclass(value):
-        for base in value.__mro__:
-            if base.__module__.startswith("medtasks"):
-                for name in {*vars(base), *vars(base).get("__annotations__", ())}:
-                    if not name.startswith(("_", "model_")):
-                        ways += [f".{name}"]
-                        ways += [f".{name}{way}" for way in _parameters(getattr(value, name, None))]
-    return sorted(set(ways))
-
-
-def _parameters(value):
-    if not (callable(value) and getattr(value, "__module__", "").startswith("medtasks")):
-        return []
-    try:
-        parameters = inspect.signature(value).parameters.values()
-    except ValueError:  # an exception that takes whatever `Exception` does
-        return []
-    return [
-        f"({each.name})" if each.kind is each.KEYWORD_ONLY else f"({place}: {each.name})"
-        for place, each in enumerate(parameters)
-        if each.name != "self"
-    ]

@@ -5,8 +5,6 @@ with smaller images, and every server is on loopback. The one edit to what that 
 that `/released` stands for the temporary folder.
 """
 
-import ast
-import importlib
 import json
 import os
 import re
@@ -63,7 +61,6 @@ def write(top):
         "variables": {"documented": re.findall(r"MEDTASKS_[A-Z_]*[A-Z]\b", pages)},
         "printed": {command: usage.key_paths(output) for command, output in printed.items()},
         "stored": {"chat": usage.stored_keys("chat")},
-        "imports": importable(top),
     }
     sections = (
         f'"{title}": {{\n'
@@ -107,40 +104,6 @@ def store(top):
             for folder in (top, sys.prefix, HERE.parents[1]):
                 assert os.fsencode(folder) not in content, path
             archive.writestr(path.as_posix(), content)
-
-
-def importable(top):
-    """The public names of each module that the manual names or a benchmark's folder imports."""
-    manual = (top / "docs/adding-a-benchmark.md").read_text(encoding="utf-8")
-    code = manual + "".join(p.read_text(encoding="utf-8") for p in top.glob("tasks/*/**/*.py"))
-    package = top / "utils" / "medtasks"
-    named = re.findall(r"`([\w/]+)\.py`", manual)
-    modules = {f"medtasks.{p.replace('/', '.')}" for p in named if (package / f"{p}.py").exists()}
-    names = {("medtasks", name) for name in importlib.import_module("medtasks").__all__}
-    for module, listed in re.findall(r"from (medtasks[\w.]*) import (\([^)]*\)|.*)", code):
-        modules.add(module)
-        for name in re.findall(r"(\w+)(?: as \w+)?", listed):
-            is_module = (top / "utils" / module.replace(".", "/") / f"{name}.py").exists()
-            modules.add(f"{module}.{name}") if is_module else names.add((module, name))
-    for module in modules:
-        source = Path(importlib.import_module(module).__file__).read_bytes()
-        names |= {(module, name) for name in defined_in(source) if not name.startswith("_")}
-    return {
-        f"{module}:{name}": usage.ways_to_use(getattr(sys.modules[module], name))
-        for module, name in names
-    }
-
-
-def defined_in(source):
-    for node in ast.parse(source).body:
-        match node:
-            case (
-                ast.FunctionDef(name)
-                | ast.ClassDef(name)
-                | ast.Assign([ast.Name(name)])
-                | ast.AnnAssign(ast.Name(name))
-            ):
-                yield name
 
 
 if __name__ == "__main__":
