@@ -23,7 +23,6 @@ BENCHMARKS: dict[str, Callable[[Path], Iterable[Ratio]]] = {
     "memory": api.memory,
     "growth": api.growth,
     "scoring": scoring.with_standard_errors,
-    "commands": after_run.against_release,
     "models": after_run.many_models,
     "replies": long_replies.growth,
 }

@@ -1,47 +1,20 @@
-"""The commands that work on saved runs, against the first release on the same runs."""
+"""The commands that work on saved runs."""
 
-import io
 import json
 import random
 import shutil
-import statistics
-import subprocess
-import tarfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
-
-from medtasks import tasks_path
 
 from . import workloads
 from .loopback import loopback
 from .measure import Ratio, run_module
 
-_RELEASE = "a3ab310"
 _TASKS = (
     "asclepius,mediconfusion_blind,jmedbench_ner,jmedbench_mt,jmedbench_jcsts_gen,"
     "jmedbench_jmmlu_medical_gen"
 )
 _SHORT_REPLIES = ("A", "The answer is B.", "(c)", "Yes", "No.", "Severe", "2", "4")
-_ROUNDS = 5
-
-
-def against_release(folder: Path) -> Iterator[Ratio]:
-    data, runs = make_runs(folder, 3)
-    release, page = _released_source(folder / "release"), ("-o", folder / "page.html")
-    commands: dict[str, Sequence[object]] = {
-        "`list`": ("list",),
-        "`summary`": ("summary", runs[0]),
-        "`compare` of two runs": ("compare", *runs[:2]),
-        "`report` of three runs": ("report", *runs, *page),
-    }
-    for work, command in commands.items():
-        # In turn, so that a machine whose speed drifts treats both alike.
-        rounds = [
-            [run_module(["medtasks", *command], data, each).seconds for each in (None, release)]
-            for _ in range(_ROUNDS)
-        ]
-        ours, theirs = map(statistics.median, zip(*rounds, strict=True))
-        yield Ratio(f"{work}, against version 0.1.0", ours, theirs)
 
 
 def many_models(folder: Path) -> Iterator[Ratio]:
@@ -74,11 +47,3 @@ def _at_random(body: bytes) -> str:
     start = chance.randrange(len(text))
     echo = text[start : start + chance.randrange(3, 60)]
     return chance.choice([*_SHORT_REPLIES, echo, echo])
-
-
-def _released_source(folder: Path) -> Path:
-    command = ["git", "archive", _RELEASE]
-    archive = subprocess.run(command, cwd=tasks_path().parent, capture_output=True, check=True)
-    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
-        files.extractall(folder, filter="data")
-    return folder / "utils"

@@ -8,9 +8,10 @@ from timeit import repeat
 
 from medtasks.metrics.overlap import distinct_word_rouge_l, rouge_l, token_f1
 from medtasks.replies.choice import read_choice, read_polarity
-from medtasks.replies.entities import gold_entities, read_entities
+from medtasks.replies.entities import read_entities
+from medtasks.replies.entity_names import gold_entities
 from medtasks.replies.free_text import same_text
-from medtasks.replies.labels import read_first_label, read_labels
+from medtasks.replies.labels import read_labels, read_one_label
 from medtasks.replies.lists import read_list
 from medtasks.replies.markup import plain_text
 from medtasks.replies.name_lists import read_names, read_names_after_bar
@@ -32,7 +33,7 @@ READERS: dict[str, Callable[[str], object]] = {
     ),
     "free text": partial(same_text, key=KEY),
     "open answer": lambda reply: grade_open_answer(read_open_answer(reply, "What?"), KEY, "What?"),
-    "label": partial(read_first_label, labels=["effect", "no"]),
+    "label": partial(read_one_label, labels=["effect", "no"]),
     "labels": partial(read_labels, labels={"clear lungs": ["CL"], "heart": ["H"]}),
     "list": read_list,
     "names": read_names,

@@ -1,7 +1,5 @@
 """The scores of a report."""
 
-from collections.abc import Callable
-
 from medtasks.benchmark import ItemScores
 from medtasks.data.source import Item
 from medtasks.findings import findings_scores
@@ -10,11 +8,9 @@ from medtasks.replies.answer import answer_of
 from medtasks.replies.refusal import is_refusal
 
 
-def score_report(
-    item: Item, reply: str, rouge: Callable[[str, str], tuple[float, float]] = rouge_l
-) -> ItemScores:
+def score_report(item: Item, reply: str) -> ItemScores:
     refused = is_refusal(reply)
-    f_measure, recall = rouge("" if refused else answer_of(reply), item["target"])
+    f_measure, recall = rouge_l("" if refused else answer_of(reply), item["target"])
     return {
         "rougeL": f_measure,
         "rougeL_recall": recall,

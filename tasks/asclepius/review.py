@@ -7,7 +7,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from medtasks.benchmark import ItemScores
 from medtasks.data.source import Item
 from medtasks.findings import best_fixed_report, findings_scores
-from medtasks.metrics.overlap import bulk_rouge_l
 from medtasks.metrics.resampling import Interval
 from medtasks.plots import DotPlot
 from medtasks.replies.free_text import comparable
@@ -89,8 +88,7 @@ def _scores_of_fixed_reports(items: Sequence[Item]) -> list[ItemScores]:
     references = [item["target"].strip() for item in items]
     usual, best = commonest(references), best_fixed_report(references)
     return [
-        {**score_report(item, usual, bulk_rouge_l), **findings_scores(best, item["target"])}
-        for item in items
+        {**score_report(item, usual), **findings_scores(best, item["target"])} for item in items
     ]
 
 

@@ -7,7 +7,8 @@ from medtasks.data.fields import Text, TextList, TextOrEmpty
 from medtasks.data.source import Item
 from medtasks.data.wording import Wording, fill
 from medtasks.metrics.sets import set_fractions
-from medtasks.replies.entities import gold_entities, read_entities
+from medtasks.replies.entities import read_entities
+from medtasks.replies.entity_names import gold_entities
 from medtasks.replies.refusal import is_refusal
 
 from .common import JMedBenchHooks, SampleRow

@@ -8,7 +8,8 @@ from functools import lru_cache
 from medtasks.data.source import Item
 from medtasks.metrics.resampling import Interval
 from medtasks.plots import DotPlot
-from medtasks.replies.entities import gold_entities, read_entities
+from medtasks.replies.entities import read_entities
+from medtasks.replies.entity_names import gold_entities
 from medtasks.reviews import Answer, Entities, Review, commonest, marked_sets
 from medtasks.summaries import TaskResult, titled
 from medtasks.task_spec import TaskSpec

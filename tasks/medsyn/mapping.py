@@ -12,8 +12,9 @@ from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from medtasks.data.embedded import embedded_bytes, extract, image_cache, is_checksum
 from medtasks.data.fields import parsed_cell
+from medtasks.data.grid import RawRow, column_key
 from medtasks.data.images import relative_image_path
-from medtasks.data.tables import RawRow, column_key, stream_table
+from medtasks.data.tables import stream_table
 from medtasks.data.text import read_bytes, read_text
 from medtasks.errors import BadDataError, first_few
 

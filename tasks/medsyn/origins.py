@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from medtasks.data.embedded import image_cache
-from medtasks.data.tables import RawRow
+from medtasks.data.grid import RawRow
 from medtasks.errors import MissingDataError
 
 

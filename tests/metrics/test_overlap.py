@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from rouge import Rouge
 from rouge_score.rouge_scorer import RougeScorer
 
-from medtasks.metrics.overlap import bulk_rouge_l, distinct_word_rouge_l, rouge_l, token_f1
+from medtasks.metrics.overlap import distinct_word_rouge_l, rouge_l, token_f1
 from tests.support.shared import asclepius_rows
 
 
@@ -64,7 +64,7 @@ def test_equals_rouge_score_on_the_real_reports():
 
 @given(texts | st.text("aAbİKé1_-. \n肺"), texts | st.text("aAbikK1_-. \né"))
 def test_equals_rouge_score_on_any_text(reply, key):
-    assert rouge_l(reply, key) == bulk_rouge_l(reply, key) == standard_reference(reply, key)
+    assert rouge_l(reply, key) == standard_reference(reply, key)
 
 
 @pytest.mark.parametrize(
@@ -77,21 +77,20 @@ def test_equals_rouge_score_on_any_text(reply, key):
     ],
 )
 def test_japanese_and_chinese_keys_are_split_into_characters(reply, key, f_measure, recall):
-    assert rouge_l(reply, key) == bulk_rouge_l(reply, key) == pytest.approx((f_measure, recall))
+    assert rouge_l(reply, key) == pytest.approx((f_measure, recall))
 
 
-def test_a_looping_reply_fills_no_table(monkeypatch):
-    monkeypatch.delattr("rouge_score.rouge_scorer._lcs_table")
+def test_a_looping_reply_of_300000_words_is_scored():
     key = " ".join(f"w{number}" for number in range(1000))
     assert rouge_l("w2 w1 w3 " * 100_000, key) == pytest.approx((2 * 3 / 301_000, 3 / 1000))
 
 
-def test_nltk_is_imported_late_and_logging_is_left_alone():
+def test_nltk_is_not_imported_and_logging_is_left_alone():
     code = (
-        "import logging, sys, medtasks.metrics.overlap as o; print('nltk' in sys.modules); "
+        "import logging, sys, medtasks.metrics.overlap as o; "
         "o.rouge_l('a', 'a'); print('nltk' in sys.modules, logging.root.handlers)"
     )
-    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\nTrue []\n"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False []\n"
 
 
 def test_a_very_long_sentence_does_not_overflow():

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from medtasks.replies.final_letter import read_final_letter
+from medtasks.replies.choice import read_choice
 from medtasks.replies.labels import read_labels
 from medtasks.replies.name_lists import normalised, read_names, read_names_after_bar
 from medtasks.replies.tagged_words import read_tagged_mentions
@@ -41,12 +41,12 @@ LABELS = {"cell death": ("CD",), "growth and spread": ("A", "metastasis"), "agei
     ],
 )
 def test_a_final_letter(reply, letter):
-    assert read_final_letter(reply, OPTIONS) == letter
+    assert read_choice(reply, OPTIONS) == letter
 
 
 @given(st.lists(st.sampled_from(["A", "Vaccine", "ANSWER: C", "not B", "\n", "wait", "?"])))
 def test_the_last_answer_line_decides_whatever_precedes_it(words):
-    assert read_final_letter(" ".join(words) + "\nANSWER: D", OPTIONS) == "D"
+    assert read_choice(" ".join(words) + "\nANSWER: D", OPTIONS) == "D"
 
 
 @pytest.mark.parametrize(
@@ -111,7 +111,7 @@ def test_tagged_words(reply, mentions):
 
 @given(st.text("AB1|:,.()\t\n -é*", max_size=60))
 def test_any_text_is_read_to_something_allowed(reply):
-    assert read_final_letter(reply, OPTIONS) in (*OPTIONS, None)
+    assert read_choice(reply, OPTIONS) in (*OPTIONS, None)
     assert read_labels(reply, LABELS) <= set(LABELS)
     names = [*read_names(reply), *(read_names_after_bar(reply, {"ab"}) or ())]
     assert all(name and name == normalised(name) for name in names)

@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from medtasks.replies.labels import read_first_label, read_labels
+from medtasks.replies.labels import read_labels, read_one_label
 
 RELATIONS = ["DDI-mechanism", "DDI-effect", "DDI-advise", "DDI-int", "DDI-false"]
 ONE_LABEL = [
@@ -51,7 +51,7 @@ NO_LABEL = [
 
 
 def relation(reply):
-    return read_first_label(reply, RELATIONS, "DDI-")
+    return read_one_label(reply, RELATIONS, "DDI-")
 
 
 @pytest.mark.parametrize("form", ONE_LABEL + NO_LABEL)

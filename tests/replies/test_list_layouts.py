@@ -2,7 +2,8 @@
 
 import pytest
 
-from medtasks.replies.entities import gold_entities, read_entities
+from medtasks.replies.entities import read_entities
+from medtasks.replies.entity_names import gold_entities
 from medtasks.replies.labels import read_labels
 from medtasks.replies.lists import read_list
 from medtasks.replies.name_lists import read_names

@@ -5,7 +5,8 @@ from collections import Counter
 import pytest
 
 from medtasks.replies.choice import read_choice, read_polarity
-from medtasks.replies.entities import gold_entities, read_entities
+from medtasks.replies.entities import read_entities
+from medtasks.replies.entity_names import gold_entities
 from medtasks.replies.lists import read_list
 from tests.support.reply_forms import recorded
 

@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from medtasks.replies.entities import gold_entities, read_entities
+from medtasks.replies.entities import read_entities
+from medtasks.replies.entity_names import gold_entities
 from medtasks.replies.name_lists import read_names_after_bar
 from medtasks.replies.tagged_words import read_tagged_mentions
 

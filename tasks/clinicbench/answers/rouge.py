@@ -8,7 +8,7 @@ from medtasks.benchmark import ItemScores
 from medtasks.data.source import Item
 from medtasks.findings import best_fixed_report, findings_scores
 from medtasks.metrics.estimates import AGGREGATIONS
-from medtasks.metrics.overlap import bulk_rouge_l, common_length, rouge_l
+from medtasks.metrics.overlap import common_length, rouge_l
 from medtasks.replies.answer import answer_of
 from medtasks.replies.refusal import is_refusal
 
@@ -29,7 +29,7 @@ def authors_rouge_l(reply: str, key: str) -> float:
 
 
 def _scores(reply: str, key: str) -> dict[str, float]:
-    return {"rougeL": bulk_rouge_l(reply, key)[0], "rougeL_authors": authors_rouge_l(reply, key)}
+    return {"rougeL": rouge_l(reply, key)[0], "rougeL_authors": authors_rouge_l(reply, key)}
 
 
 class Summary(ClinicHooks):

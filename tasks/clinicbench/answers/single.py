@@ -10,7 +10,7 @@ from medtasks.choices import lettered, position_of
 from medtasks.data.source import Item
 from medtasks.metrics.sets import set_fractions
 from medtasks.replies.choice import read_choice, read_polarity
-from medtasks.replies.labels import read_first_label
+from medtasks.replies.labels import read_one_label
 from medtasks.replies.refusal import is_refusal
 
 from ..labels import NO_RELATION, RELATIONS
@@ -94,4 +94,4 @@ class Relation(SingleAnswer):
         return "Which kind of interaction between two drugs does the sentence state?"
 
     def answer(self, item: Item, reply: str) -> str | None:
-        return read_first_label(reply, list(RELATIONS), optional_prefix="DDI-")
+        return read_one_label(reply, list(RELATIONS), optional_prefix="DDI-")

@@ -11,9 +11,10 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
 
 from medtasks.data.fields import Identifier, Text, TextList, TextOrEmpty
+from medtasks.data.grid import column_key
 from medtasks.data.rows import read_headless_rows, read_rows
 from medtasks.data.source import Item
-from medtasks.data.tables import column_key, read_table
+from medtasks.data.tables import read_table
 from medtasks.errors import BadDataError
 from medtasks.replies.free_text import comparable
 

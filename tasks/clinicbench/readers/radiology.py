@@ -14,8 +14,9 @@ from pydantic import Field
 
 from medtasks.data.fields import OptionalIdentifier, Text
 from medtasks.data.folder import DataFolder, only_candidate
+from medtasks.data.grid import column_key
 from medtasks.data.source import Item, SelectedItems
-from medtasks.data.tables import column_key, read_table
+from medtasks.data.tables import read_table
 from medtasks.data.text import read_bytes
 from medtasks.errors import BadDataError, MissingDataError, first_few
 from medtasks.log import warn_once

@@ -5,8 +5,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from medtasks.data.grid import RawRow, column_key
 from medtasks.data.rows import validate_rows
-from medtasks.data.tables import RawRow, column_key
 from medtasks.errors import BadDataError
 
 from ..cases import Case

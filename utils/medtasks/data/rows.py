@@ -8,7 +8,8 @@ from typing import Any, ClassVar, TypeVar
 from pydantic import BaseModel, ValidationError
 from pydantic.fields import FieldInfo
 
-from medtasks.data.tables import RawRow, column_key, stream_headless, stream_table
+from medtasks.data.grid import RawRow, column_key
+from medtasks.data.tables import stream_headless, stream_table
 from medtasks.data.text import reading
 from medtasks.errors import BadDataError, first_few
 

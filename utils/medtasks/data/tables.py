@@ -19,15 +19,6 @@ from medtasks.data.grid import (
 from medtasks.data.text import check_table_size, parse_json, read_lines, read_text, reading
 from medtasks.errors import BadDataError
 
-__all__ = [
-    "TABLE_SUFFIXES",
-    "RawRow",
-    "column_key",
-    "read_table",
-    "stream_headless",
-    "stream_table",
-]
-
 _LONGEST_CELL = 2**31 - 1
 _DELIMITERS = ",\t;|"
 

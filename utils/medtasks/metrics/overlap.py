@@ -3,10 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
-from functools import cache
 from itertools import filterfalse, repeat
 from operator import contains
-from types import SimpleNamespace
 from typing import Any
 
 from rouge_score.tokenize import tokenize
@@ -17,8 +15,6 @@ from medtasks.base.unicode import nfkc
 _UNSPACED = "々〆〇ぁ-ゖァ-ヺー\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
 _UNSPACED_LETTER = re.compile(f"[{_UNSPACED}]")
 _LETTER_OR_WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
-# rouge-score fills a table with a cell for each pair of words, in plain Python.
-_MOST_CELLS = 250_000
 
 
 def token_f1(reply: str, key: str) -> float:
@@ -33,25 +29,16 @@ def _bag_of_words(text: str) -> Counter[str]:
 
 
 def rouge_l(reply: str, key: str) -> tuple[float, float]:
-    """The F-measure and recall of rouge-score's `rougeL`, unstemmed."""
+    """The F-measure and recall of rouge-score's `rougeL`, unstemmed.
+
+    Its own scorer fills a cell for each pair of words, too many for a looping reply or a baseline.
+    """
     reply_words, key_words = _rouge_words(reply, key)
-    if len(reply_words) * len(key_words) > _MOST_CELLS:
-        return _without_a_table(reply_words, key_words)
-    score = _scorer_of_words().score(key_words, reply_words)["rougeL"]
-    return float(score.fmeasure), float(score.recall)
-
-
-def bulk_rouge_l(reply: str, key: str) -> tuple[float, float]:
-    """The same values, for a baseline: one reply against every key, with no wait for NLTK."""
-    return _without_a_table(*_rouge_words(reply, key))
-
-
-@cache
-def _scorer_of_words() -> Any:
-    from rouge_score.rouge_scorer import RougeScorer  # it imports all of NLTK
-
-    # Its default tokenizer would also log, and so install a handler on the root logger.
-    return RougeScorer(["rougeL"], tokenizer=SimpleNamespace(tokenize=list))
+    common = common_length(reply_words, key_words)
+    if not common:
+        return 0.0, 0.0
+    precision, recall = common / len(reply_words), common / len(key_words)
+    return 2 * precision * recall / (precision + recall), recall
 
 
 def _rouge_words(reply: str, key: str) -> tuple[list[str], list[str]]:
@@ -59,14 +46,6 @@ def _rouge_words(reply: str, key: str) -> tuple[list[str], list[str]]:
     if not _UNSPACED_LETTER.search(nfkc(key)):
         return tokenize(reply, None), tokenize(key, None)
     return _LETTER_OR_WORD.findall(nfkc(reply).lower()), _LETTER_OR_WORD.findall(nfkc(key).lower())
-
-
-def _without_a_table(reply_words: list[str], key_words: list[str]) -> tuple[float, float]:
-    common = common_length(reply_words, key_words)
-    if not common:
-        return 0.0, 0.0
-    precision, recall = common / len(reply_words), common / len(key_words)
-    return 2 * precision * recall / (precision + recall), recall
 
 
 def common_length(reply: Iterable[Hashable], key: Sequence[Hashable]) -> int:

@@ -25,11 +25,6 @@ def _whole_pairs(members: Members) -> list[list[Any]]:
     return [values for values in values_by_pair(members).values() if len(values) == 2]
 
 
-def each_item(members: Members) -> Fractions:
-    """For the mean over items, half pairs included."""
-    return [(sum(values), len(values)) for values in values_by_pair(members).values()]
-
-
 def both_true(members: Members) -> Fractions:
     return [(all(values), 1) for values in _whole_pairs(members)]
 

@@ -1,12 +1,10 @@
-"""BLEU and chrF by sacrebleu, as counts for each sentence and a score of their sums."""
+"""BLEU and chrF by sacrebleu, as counts for each sentence."""
 
-from collections.abc import Iterable
 from functools import cache
 from typing import Any, NamedTuple
 
 from medtasks.base.unicode import nfkc
 from medtasks.errors import MedtasksError
-from medtasks.metrics.estimates import AGGREGATIONS
 
 
 class SentenceScores(NamedTuple):
@@ -24,14 +22,6 @@ def score_sentence(translation: str, reference: str, language: str) -> SentenceS
     (chrf_counts,) = _chrf()._extract_corpus_statistics([translation], [[reference]])
     counts = [*bleu.counts, *bleu.totals, bleu.sys_len, bleu.ref_len]
     return SentenceScores(counts, list(chrf_counts), bleu.score)
-
-
-def bleu_of_sums(sums: Iterable[float]) -> float:
-    return AGGREGATIONS["bleu"].value([list(sums)])
-
-
-def chrf_of_sums(sums: Iterable[float]) -> float:
-    return AGGREGATIONS["chrf"].value([list(sums)])
 
 
 def signatures(language: str) -> dict[str, str]:

@@ -4,14 +4,12 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 
 from medtasks.replies.answer import answer_of
-from medtasks.replies.entity_names import Entity, Passage, Piece, form, gold_entities, split
+from medtasks.replies.entity_names import Entity, Passage, Piece, form, split
 from medtasks.replies.entity_prose import is_sentence, listed_in, sentences_of
 from medtasks.replies.entries import below_categories, named_cells, named_fields, outermost_entries
 from medtasks.replies.line import Kind, Line
 from medtasks.replies.markup import pattern, plain_text
 from medtasks.replies.sections import Sections, Titles, sections_of, split_label
-
-__all__ = ["Entity", "gold_entities", "read_entities"]
 
 _ASKED_FOR = r"""答え|回答|解答|結果|一覧|リスト|抽出|表現|用語|所見|症状|病変|疾患|病名|薬[品剤]名?
     |エンティティ|[通と]お?りです|\b(?:answers?|entit(?:y|ies)|output|results?|findings?|diseases?

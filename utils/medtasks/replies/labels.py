@@ -29,8 +29,8 @@ _NEXT_SENTENCE = re.compile(r"(?<=\w)\s{1,9}\nSentence:(?=.*\nAnswer:)")
 _DASH = r"\\?[-‐‑–—_\ ]{0,3}"
 
 
-def read_first_label(reply: str, labels: Sequence[str], optional_prefix: str = "") -> str | None:
-    """The label that ranks first as the answer, read as an option's letter is, in any case.
+def read_one_label(reply: str, labels: Sequence[str], optional_prefix: str = "") -> str | None:
+    """The label that is the answer, read as an option's letter is, in any case.
 
     It may lack the prefix where it opens the reply or is announced.
     """

@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+from collections import Counter
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
@@ -35,6 +36,11 @@ class TaskData:
         if not self._all_items:
             raise BadDataError(
                 [f"{self.path}: no row belongs to {spec.name}. Add some, or run the other tasks."]
+            )
+        ids = Counter(item["id"] for item in self._all_items)
+        if repeated := [str(id_) for id_, count in ids.items() if count > 1]:
+            raise BadDataError(
+                [f"{self.path}: items share the id {first_few(repeated)}. Give each its own."]
             )
         self.items = self._random_subset(self._all_items)
         self.images: Mapping[str, ImageFile] = {}
