@@ -1,4 +1,4 @@
-"""What a user does, and what a program can see. It runs under the released version and today's."""
+"""What a user does, and what a program can see. It runs under the released versions and today's."""
 
 import io
 import json
@@ -14,6 +14,8 @@ from medtasks import tasks_path
 from medtasks.cli.main import cli, main
 from tests.support.server import JudgeServer, Server
 
+FIRST, SECOND = "a3ab310", "57626ce"  # the first kept no journal
+KEPT = "Answered before the interruption."
 TASKS = [
     "asclepius_mc",
     "asclepius_judged_blind",
@@ -57,11 +59,14 @@ def as_json(command):
 
 
 def run_chat_model(output):
+    return as_json(f"{chat_command(output)} --use_cache replies")
+
+
+def chat_command(output):
     url = f"http://127.0.0.1:{_MODEL_PORT}/v1/chat/completions"
-    return as_json(
+    return (
         f"run --tasks {','.join(TASKS)} --model local-chat-completions --apply_chat_template "
-        f"--model_args model=loopback,base_url={url} --data-dir data --use_cache replies "
-        f"--output_path {output}"
+        f"--model_args model=loopback,base_url={url} --data-dir data --output_path {output}"
     )
 
 

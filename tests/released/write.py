@@ -1,8 +1,8 @@
-"""Has the released version write `stored.zip` and `interface.json`, which the tests open.
+"""Has a released version write its `stored.zip` and `interface.json`, which the tests open.
 
-Run `python -m tests.released.write` in a clone that has the history. The data is the pack's sample,
-with smaller images, and every server is on loopback. The one edit to what that version writes is
-that `/released` stands for the temporary folder.
+Run `python -m tests.released.write COMMIT` in a clone that has the history. The data is the pack's
+sample, with smaller images, and every server is on loopback. The one edit to what that version
+writes is that `/released` stands for the temporary folder.
 """
 
 import json
@@ -16,18 +16,18 @@ import zipfile
 from pathlib import Path
 
 from medtasks import sample_path, tasks_path
+from medtasks.cli.main import main
 from tests.released import usage
 from tests.support.hosts import Hosts, picture, zipped
 
-COMMIT = "a3ab310"
 HERE = Path(__file__).resolve().parent
 NRNER_ROWS = 90  # the benchmark's number, without which a download is not `official`
 
 
-def start_the_released_version():
+def start_the_released_version(commit):
     with tempfile.TemporaryDirectory() as name:
         top = Path(name).resolve()
-        archive = subprocess.check_output(["git", "archive", COMMIT], cwd=HERE.parents[1])
+        archive = subprocess.check_output(["git", "archive", commit], cwd=HERE.parents[1])
         subprocess.run(["tar", "-x", "-C", top], input=archive, check=True)
         (top / "stored").mkdir()
         variables = {k: v for k, v in os.environ.items() if not k.startswith(("MEDTASKS", "HF_"))}
@@ -35,11 +35,12 @@ def start_the_released_version():
             "PYTHONPATH": os.pathsep.join(map(str, (top / "utils", HERE.parents[1]))),
             "HF_HOME": str(top / "hub"),
         }
-        command = [sys.executable, "-m", "tests.released.write", top]
+        command = [sys.executable, "-m", "tests.released.write", commit, top]
         subprocess.run(command, cwd=top / "stored", env=variables, check=True)
 
 
-def write(top):
+def write(commit, top):
+    (home := HERE / commit).mkdir(exist_ok=True)
     assert tasks_path().is_relative_to(top)
     import lm_eval.evaluator
 
@@ -52,7 +53,11 @@ def write(top):
         printed = {"run": usage.run_chat_model("chat")}
         usage.as_json("run --tasks jmedbench_crade --model dummy --data-dir data -o local")
         usage.as_json("run --tasks jmedbench_nrner --model dummy --data-dir downloads -o whole")
-        store(top)
+        if commit != usage.FIRST:
+            usage.as_json("score chat --judge -o judged")
+            interrupt_a_run(model)
+            shutil.copy(top / "docs/adding-a-benchmark.md", ".")
+        store(top, home)
         printed |= {command: usage.as_json(command) for command in usage.COMMANDS}
     pages = "".join(path.read_text(encoding="utf-8") for path in top.glob("docs/*.md"))
     interface = {
@@ -68,7 +73,7 @@ def write(top):
         + "\n}"
         for title, part in interface.items()
     )
-    (HERE / "interface.json").write_text("{\n" + ",\n".join(sections) + "\n}\n")
+    (home / "interface.json").write_text("{\n" + ",\n".join(sections) + "\n}\n")
 
 
 def copy_the_sample():
@@ -95,8 +100,15 @@ def reply(request):
     return "AB"[len(request.text) % 2]
 
 
-def store(top):
-    with zipfile.ZipFile(HERE / "stored.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+def interrupt_a_run(model):
+    """The credit runs out a few requests before the end."""
+    answers = iter([usage.KEPT] * (len(model.requests) - 3))
+    model.answer = lambda request: next(answers, (402, {}))
+    assert main(usage.chat_command("interrupted").split())
+
+
+def store(top, home):
+    with zipfile.ZipFile(home / "stored.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         for path in sorted(filter(Path.is_file, Path().rglob("*"))):
             content = path.read_bytes()
             if path.name.startswith(("results_", "samples_")):
@@ -107,4 +119,5 @@ def store(top):
 
 
 if __name__ == "__main__":
-    write(Path(sys.argv[1])) if sys.argv[1:] else start_the_released_version()
+    commit, *top = sys.argv[1:]
+    write(commit, Path(*top)) if top else start_the_released_version(commit)
