@@ -9,10 +9,12 @@ import sys
 import zipfile
 
 import pytest
+from lm_eval.models.dummy import DummyLM
 from lm_eval.tasks import TaskManager
 from lm_eval.tasks._yaml_loader import load_yaml
 
 from medtasks import sample_path, tasks_path
+from medtasks.harness.bridge.backends.vision import VisionBackend
 from medtasks.harness.catalogue import Catalogue
 from scripts.generate_yaml import stale_files
 from tests.support.harness import record, run
@@ -59,22 +61,58 @@ def test_generated_yaml_is_fresh(tmp_path):
     assert stale_files(copy) == [copy / "asclepius/generated/asclepius_mc.yaml"]
 
 
+class Instant(DummyLM):
+    """Takes images and chats, and answers at once."""
+
+    MULTIMODAL = True
+    tokenizer = None
+
+    def apply_chat_template(self, chat_history, add_generation_prompt=True):
+        return "\n".join(message["content"] for message in chat_history)
+
+
 @pytest.mark.parametrize("shots", [0, 3])
 @pytest.mark.parametrize("benchmark", BENCHMARKS)
 def test_every_task_runs_on_the_sample_marked_and_with_standard_errors(
-    llava, judge, catalogue, benchmark, shots
+    monkeypatch, judge, catalogue, benchmark, shots
 ):
-    tasks = {name: spec for name, spec in catalogue.tasks.items() if spec.benchmark == benchmark}
-    results = run(
-        ",".join(tasks),
+    monkeypatch.setattr(VisionBackend, "can_score", lambda *_, **__: True)
+    monkeypatch.setattr(
+        VisionBackend, "loglikelihood_batch", lambda self, asked: self.stock_loglikelihood(asked)
+    )
+    specs = [spec for spec in catalogue.tasks.values() if spec.benchmark == benchmark]
+    check_a_run(specs, shots, model=Instant())
+
+
+def kind_of(spec):
+    asks = type(spec.hooks), spec.has_images, spec.uses_likelihoods, spec.is_rotated
+    return *asks, *spec.metrics
+
+
+@pytest.mark.parametrize("shots", [0, 3])
+@pytest.mark.parametrize("benchmark", BENCHMARKS)
+def test_a_real_model_runs_each_kind_of_task(llava, judge, catalogue, benchmark, shots):
+    """Once each: the kinds take turns at plain text and at a chat with demonstrations."""
+    kinds = {kind_of(s): s for s in catalogue.tasks.values() if s.benchmark == benchmark}
+    check_a_run(
+        list(kinds.values())[bool(shots) :: 2],
+        shots,
         model="hf-multimodal",
         model_args={"pretrained": str(llava), "max_length": 4096},
         device="cpu",
         batch_size=4,
+        gen_kwargs={"max_gen_toks": 2},
+    )
+
+
+def check_a_run(specs, shots, **model):
+    tasks = {spec.name: spec for spec in specs}
+    results = run(
+        list(tasks),
         num_fewshot=shots,
         apply_chat_template=bool(shots),
-        gen_kwargs={"max_gen_toks": 2},
         metadata={"draws": 1},
+        **model,
     )
     assert set(results["configs"]) == set(tasks)
     for name, row in results["results"].items():
