@@ -11,6 +11,7 @@ import yaml
 from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from medtasks.data.embedded import embedded_bytes, extract, image_cache, is_checksum
+from medtasks.data.fetch.hub_images import download_images, downloaded_images
 from medtasks.data.fields import parsed_cell
 from medtasks.data.grid import RawRow, column_key
 from medtasks.data.images import relative_image_path
@@ -114,7 +115,7 @@ class ColumnMapping(Layout):
 
     @property
     def downloaded_images(self) -> Path:
-        return origins.downloaded_images(self.dataset, self.revision)
+        return downloaded_images(self.dataset, self.revision)
 
     def image_folders(self, path: Path) -> list[Path]:
         return [self.table(path).parent, self.downloaded_images, image_cache()]
@@ -141,7 +142,7 @@ class ColumnMapping(Layout):
         if problems:
             raise BadDataError(problems)
         if self.dataset and not self._is_local(path):
-            origins.download_images(self.dataset, self.revision, self._unfetched(cases))
+            download_images(self.dataset, self.revision, self._unfetched(cases))
         return cases
 
     def _is_local(self, path: Path) -> bool:

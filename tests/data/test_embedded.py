@@ -11,13 +11,15 @@ import pyarrow.parquet
 import pytest
 from PIL import Image
 
+from medtasks import tasks_path
 from medtasks.data.embedded import image_cache
 from medtasks.data.fields import Identifier, ImageIds, Text
-from medtasks.data.folder import DataFolder
+from medtasks.data.folder import DataFolder, file_checksum
 from medtasks.data.rows import Row, read_rows
 from medtasks.data.source import Source
 from medtasks.data.task_files import TaskFiles
 from medtasks.errors import BadDataError
+from tests.support.harness import record, run
 
 SOURCE = Source("test.parquet", origin="the Hub", rows=2)
 
@@ -127,3 +129,77 @@ def test_an_id_may_not_repeat_although_the_row_has_no_identity(tmp_path):
     path.write_text("id\n1\n2\n1.0\n")
     with pytest.raises(BadDataError, match=f"{path}, row 4: repeats the id 1 of row 2"):
         read_rows(path, Complaint)
+
+
+HOOKS = """
+from medtasks.benchmark import Hooks, Prompt
+from medtasks.data.fields import ImageIds, Text
+from medtasks.data.rows import Row, read_rows
+from medtasks.data.source import Source
+
+class Scan(Row):
+    image: ImageIds
+    name: Text
+
+class Scans(Hooks):
+    def source(self):
+        return Source("test.parquet", "the Hub", 2, checksums=("{checksum}",))
+    def read(self, path):
+        return [dict(id=r.name, images=r.image, target="A") for r in read_rows(path, Scan)]
+    def prompt(self, item, wording):
+        return Prompt(dict())
+    def score(self, item, reply):
+        return dict(acc=float(reply == "A"))
+
+hooks_for = Scans
+"""
+
+
+@pytest.fixture
+def scans(table, tmp_path, monkeypatch):
+    """Writes the benchmark, with a file of these columns."""
+    folder = tmp_path / "own" / "b"
+    folder.mkdir(parents=True)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("MEDTASKS_INCLUDE_PATH", "own")
+    monkeypatch.setenv("MEDTASKS_DATA", "data")
+
+    def write(**columns):
+        pyarrow.parquet.write_table(pyarrow.table(columns), path := table([]))
+        (folder / "hooks.py").write_text(HOOKS.format(checksum=file_checksum(path)))
+        (folder / "b.yaml").write_text(
+            f"include: {tasks_path() / '_generation_yaml'}\n"
+            "class: !function medtasks.harness.build.Task\n"
+            "task: b\ndataset_path: b\ndataset_name: scans\nmetadata: {version: 1}\n"
+            "doc_to_text: What is this?\ndoc_to_image: images\n"
+            "generation_kwargs: {until: [], max_gen_toks: 8}\n"
+            "metric_list: [{metric: acc, aggregation: mean, higher_is_better: true}]\n"
+        )
+
+    return write
+
+
+def test_a_benchmark_sends_checks_and_shows_them(scans, server, medtasks, tmp_path):
+    scans(image=[FIRST, SECOND], name=["1", "2"])
+    assert medtasks("data", "check", "b")[0] == 0
+    results = run("b", data="data", include=[tmp_path / "own"], output="out", **server.chat())
+    assert sorted(request.images for request in server.requests) == sorted([[FIRST], [SECOND]])
+    assert (record(results, "b")["data"], record(results, "b")["images"]) == ("official", 2)
+    shutil.rmtree(image_cache())
+    assert medtasks("report", "out", "-o", "page.html")[0] == 0
+    assert all(f'id="image-{each}"' in (tmp_path / "page.html").read_text() for each in (ONE, TWO))
+
+
+@pytest.mark.parametrize(
+    ("images", "names", "message"),
+    [
+        ([FIRST, SECOND[:-20]], ["1", "2"], "test.parquet, row 2: the image is truncated"),
+        ([FIRST, SECOND], ["7", "7"], "test.parquet: items share the id 7"),
+        (["a.png", "b.png"], ["1", "2"], "get them from the Hub and put them in"),
+    ],
+)
+def test_data_check_names_the_fault(scans, medtasks, images, names, message):
+    scans(image=images, name=names)
+    status, output, errors = medtasks("data", "check", "b")
+    assert status
+    assert message in " ".join((output + errors).split())

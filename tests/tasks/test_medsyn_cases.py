@@ -13,6 +13,7 @@ from medtasks import MedtasksError, tasks_path
 from medtasks.task_spec import import_from
 from tests.support.cases import case, data_root, draw, transcript
 from tests.support.harness import SAMPLE, record, run
+from tests.support.hosts import Hosts, picture
 from tests.support.shared import read_jsonl, shared, shared_json, write_jsonl
 
 FOLDER = tasks_path() / "medsyn"
@@ -207,19 +208,19 @@ def test_a_hub_data_sets_image_paths_are_downloaded_once_for_each_revision(
     tmp_path, server, monkeypatch
 ):
     rows = {"choices": [["Asthma", "Gout"]], "answer": ["Gout"], "scans": [["scans/1.png"]]}
-    downloads = []
-
-    def download(repository, path, *, repo_type, revision, local_dir):
-        downloads.append((repository, path, repo_type, revision))
-        draw(local_dir / path, len(downloads))
-
     monkeypatch.setattr("datasets.load_dataset", lambda *_, **__: datasets.Dataset.from_dict(rows))
-    monkeypatch.setattr("huggingface_hub.hf_hub_download", download)
     mapping = {"dataset": "org/cases", "options": "choices", "fdx": "answer"}
     mapping["evidence"] = [{"type": "mri", "images": "scans"}]
-    for revision in ("v1", "v1", "v2"):
-        root = mapped(tmp_path, mapping | {"revision": revision})
-        run("medsyn_en_fdx", data=root, **server.chat())
-    assert downloads == [("org/cases", "scans/1.png", "dataset", name) for name in ("v1", "v2")]
-    first, again, second = (request.images for request in server.requests)
-    assert first == again != second
+    run("medsyn_en_fdx_blind", data=mapped(tmp_path, mapping), **server.chat())  # while offline
+    images = {"v1": picture(1, "PNG"), "v2": picture(2, "PNG")}
+    with Hosts() as hosts:
+        hosts.stand_in(monkeypatch)
+        for revision in ("v1", "v1", "v2"):
+            hosts.files[f"/hub/datasets/org/cases/resolve/{revision}/scans/1.png"] = images[
+                revision
+            ]
+            root = mapped(tmp_path, mapping | {"revision": revision})
+            run("medsyn_en_fdx", data=root, **server.chat())
+    assert len(hosts.requests_for("scans/1.png")) == 2
+    sent = [request.images for request in server.requests]
+    assert sent == [[], [images["v1"]], [images["v1"]], [images["v2"]]]

@@ -92,7 +92,8 @@ def _from_the_hub(address: Address, part: Path, most: int, known: Checksum | Non
         except Exception as error:  # their classes change with the client's HTTP library
             raise _explained(error, address) from None
         file = Path(found)
-        if origin.revision and origin.revision not in file.parts:
+        is_commit = re.fullmatch("[0-9a-f]{40}", origin.revision or "")
+        if is_commit and origin.revision not in file.parts:
             raise DownloadError(f"the host sent another revision than {origin.revision}")
         check_content(file, most)
         checksum = known or _hubs_checksum(file)
