@@ -23,9 +23,6 @@ class Pair(Row):
     category_1: TextList = Field(default_factory=list)
     category_2: TextList = Field(default_factory=list)
 
-    def identity(self) -> str:
-        return f"id {self.id}"
-
     def as_items(self) -> list[Item]:
         sides = (
             (self.im_1_local, self.im_1_correct, self.category_1),

@@ -109,9 +109,6 @@ class Case(Row):
         given = values.get("id")
         return f"case {given}" if isinstance(given, str | int | float) and given != "" else ""
 
-    def identity(self) -> str:
-        return f"id {self.id}"
-
     def as_item(self) -> Item:
         return {
             "id": self.id,

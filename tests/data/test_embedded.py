@@ -74,9 +74,20 @@ def test_each_form_gives_the_images_byte_for_byte(table, cells, expected):
 
 
 def test_a_cell_may_name_files_instead(table):
-    rows = read_rows(table([{"bytes": None, "path": "/home/x/7.png"}]), Question)
+    rows = read_rows(table([{"bytes": None, "path": "7.png"}]), Question)
     rows += read_rows(table(["8.png", '["9.png", "10"]']), Question)
     assert [row.image for row in rows] == [["7.png"], ["8.png"], ["9.png", "10"]]
+
+
+def test_a_name_keeps_its_folders(table):
+    path = table(["one/source.png", "two\\source.png", "three/source.png"])
+    for name, data in (("one", FIRST), ("two", SECOND)):
+        (folder := path.parent / "scans" / name).mkdir(parents=True)
+        (folder / "source.png").write_bytes(data)
+    one, two, three = (row.image[0] for row in read_rows(path, Question))
+    images = SOURCE.images(folder_of(path), path)
+    assert [images.inspect(each).sha256 for each in (one, two)] == [ONE, TWO]
+    assert three not in images
 
 
 def test_faults_name_the_table_and_its_row(table):

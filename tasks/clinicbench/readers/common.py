@@ -15,9 +15,6 @@ class ItemRow(Row):
 
     id: OptionalIdentifier = None
 
-    def identity(self) -> str | None:
-        return self.id and f"id {self.id}"
-
     @abstractmethod
     def fields(self) -> Item:
         """The item but for its id. No column that gives the answer away gets into it."""

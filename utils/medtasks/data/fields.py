@@ -7,7 +7,6 @@ import math
 import re
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import PureWindowsPath
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator
@@ -79,8 +78,7 @@ def _image_ids(value: object) -> list[str]:
 def _image_id(value: object) -> str:
     if data := embedded_bytes(value):
         return extract(data)
-    name = value.get("path") if isinstance(value, dict) else value
-    return PureWindowsPath(_identifier(name)).name
+    return _identifier(value.get("path") if isinstance(value, dict) else value)
 
 
 def _record(value: object) -> dict[str, Any]:

@@ -122,7 +122,9 @@ class ImageIndex(Images):
             self._by_stem[path.stem].append(path)
 
     def candidates(self, image_id: str) -> list[Path]:
-        files = self._by_stem.get(image_stem(image_id), [])
+        *folders, name = image_id.replace("\\", "/").split("/")
+        named = self._by_stem.get(image_stem(name), [])
+        files = [path for path in named if list(path.parts[-1 - len(folders) : -1]) == folders]
         if not files and is_checksum(image_id):
             path = image_cache() / image_id
             return [path] if image_id in self._embedded or path.is_file() else []
