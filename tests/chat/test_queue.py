@@ -66,7 +66,7 @@ def test_one_slow_reply_holds_up_no_task(server):
         return "A"
 
     server.answer = answer
-    assert run(tasks, **server.chat(num_concurrent=2))["results"] == expected
+    assert repr(run(tasks, **server.chat(num_concurrent=2))["results"]) == repr(expected)  # NaN
     assert waited == [True]
 
 

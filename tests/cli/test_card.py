@@ -61,7 +61,7 @@ def test_the_hub_reads_the_runs_values_and_the_rest_is_kept(medtasks, two_runs, 
         (task, key.removesuffix(",none")): value
         for task, row in results_of(two_runs.second)["results"].items()
         for key, value in row.items()
-        if key.endswith(",none") and "_stderr" not in key
+        if key.endswith(",none") and "_stderr" not in key and value == value
     }
     found = {key[:2]: entry.metric_value for key, entry in entries(readme).items()}
     assert found == expected | {(None, "acc"): 0.5}

@@ -42,6 +42,7 @@ def test_differences_by_hand(compare, two_runs):
 def test_a_run_does_not_differ_from_itself_in_any_metric(compare, two_runs):
     rows, _ = compare(two_runs.first, two_runs.first, "--metric", "all")
     assert ("mediconfusion_mc", "confusion") in rows
+    assert rows.pop(("asclepius_report", "findings_precision"))["difference"] is None
     assert {(row["difference"], row["p_value"]) for row in rows.values()} == {(0, 1)}
 
 

@@ -39,7 +39,7 @@ def test_a_leaderboard_reads_the_export_and_not_the_raw_run(medtasks, two_runs, 
     wanted = [("asclepius", "acc,none"), ("jmedbench_ejmmt_en_ja", "bleu,none")]
     assert read_leaderboard(two_runs.second, wanted) == {}
     shutil.copy(results_path(two_runs.second), tmp_path)
-    with pytest.raises(AttributeError):
+    with pytest.raises(AssertionError, match="NaN is not JSON"):
         read_leaderboard(tmp_path, wanted)
 
     flags = "-o", tmp_path / "out", "--dtype", "bfloat16", "--revision", "abc", "--json"

@@ -39,7 +39,8 @@ def test_the_headline_command_and_scoring_it_again(server, tmp_path, medtasks):
     assert first.keys() == again.keys()
     for name, scores in again.items():
         metrics = {key: value for key, value in scores.items() if key.endswith(",none")}
-        assert metrics == pytest.approx({key: first[name][key] for key in metrics})
+        defined = {key: first[name][key] for key in metrics}
+        assert metrics == pytest.approx({k: v if v == v else None for k, v in defined.items()})
 
 
 def test_without_pip_install_the_task_says_so():

@@ -79,7 +79,7 @@ def test_the_group_named_by_its_file(server, tmp_path):
     write_files(PAGE, tmp_path, "my_tasks")
     config = load_yaml(tmp_path / "my_tasks" / "clinic_board.yaml")
     results = run([config], limit=1, **server.chat())
-    assert [results["versions"][task] for task in results["configs"]] == [2] * 4
+    assert [results["versions"][task] for task in results["configs"]] == [3] * 4
 
 
 def test_a_changed_prompt(follow, medtasks, server, tmp_path):

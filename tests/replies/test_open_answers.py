@@ -84,6 +84,7 @@ def test_spelling_and_wording_make_no_difference(question, gold, reply):
     [
         ("", "Pneumothorax", "There is no pneumothorax."),
         ("", "Pneumothorax", "Pneumothorax: absent"),
+        ("", "Pneumothorax", "Pneumothorax (absent)"),
         ("", "Left lung", "Right lung"),
         ("", "Left lung", "Both lungs"),
         ("", "Acute cholecystitis", "Chronic cholecystitis"),

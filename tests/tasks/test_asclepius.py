@@ -74,14 +74,16 @@ def test_a_server_that_knows_the_keys(server, with_images, tmp_path, order, capl
 
 def test_a_right_answer_earns_its_point_in_a_sentence_and_a_wrong_one_does_not(server, with_images):
     root, names = with_images
-    draw, replies, right = random.Random(0), {}, set()
-    rows = [row for row in asclepius_rows() if is_short(row)]
-    for row in rows:
-        asked, is_right = (user_text(row), image_ids(row)), draw.random() < 0.7
-        answer = str(row["answer"]).strip(" .") if is_right else "a chordoma"
-        if asked not in replies:
-            replies[asked] = draw.choice(SENTENCES).format(answer)
-            right |= {str(row["question_id"])} if is_right else set()
+    draw, replies, answers = random.Random(0), {}, {}
+    golds = {
+        str(row["question_id"]): ((user_text(row), image_ids(row)), str(row["answer"]).strip(" ."))
+        for row in asclepius_rows()
+        if is_short(row) and str(row["answer"]).strip(" .").lower() not in ("yes", "no")
+    }
+    for asked, gold in golds.values():  # a few are asked twice
+        answers[asked] = gold if draw.random() < 0.7 else "a chordoma"
+        replies[asked] = draw.choice(SENTENCES).format(answers[asked])
+    right = {id_ for id_, (asked, gold) in golds.items() if answers[asked].lower() == gold.lower()}
     server.answer = lambda request: replies.get(
         (request.text, tuple(names[image] for image in request.images)), "I cannot help with that."
     )
@@ -90,9 +92,9 @@ def test_a_right_answer_earns_its_point_in_a_sentence_and_a_wrong_one_does_not(s
     samples, scores = results["samples"]["asclepius_open"], results["results"]["asclepius_open"]
     earned = {sample["doc"]["id"] for sample in samples if sample["acc"]}
     assert len(right) > 400
-    assert len(earned ^ right) <= 3  # a few items are asked twice
+    assert earned == right
     assert scores["acc_strict,none"] < scores["acc,none"] / 2
-    assert scores["undecided_rate,none"] == pytest.approx((len(rows) - len(right)) / 879, abs=0.02)
+    assert scores["undecided_rate,none"] == pytest.approx((len(golds) - len(right)) / 879, abs=0.02)
 
 
 def test_constant_answers_on_the_blind_twins(server):

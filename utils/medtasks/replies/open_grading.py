@@ -66,7 +66,7 @@ def grade_open_answer(answer: OpenAnswer | None, gold: str, question: str = "") 
         text = answer.statement[start:]
         for end, added in _ends_of(text):
             if target.is_given_by(text[:end]) and not target.is_rivalled_by(added):
-                glosses = (each.removeprefix("or ") for each in name_of(text[:end]).glosses)
+                glosses = (each.removeprefix("or ") for each in name_of(text[:end]).asides)
                 asides = [*glosses, text[end:]]
                 rest = "(".join(["", *asides]) + after
                 hedges = any(map(_is_a_list, asides)) or _HEDGE.search(rest)
@@ -117,7 +117,7 @@ class _Gold:
     def _is_named_by(self, text: str) -> bool:
         name = name_of(text)
         # "Liver (spleen)" is two guesses, and "liver (left lobe)" is not.
-        if any(self._is_rival(gloss) for gloss in name.glosses) and not self._is(name.whole):
+        if any(self._is_rival(gloss) for gloss in name.asides) and not self._is(name.whole):
             return False
         return any(map(self._is, name.as_said)) or any(is_named(text, n) for n in self._names)
 

@@ -9,7 +9,9 @@ from medtasks.replies.markup import pattern
 from medtasks.replies.meaning.terms import Terms, key_of, kind_of, terms_of, vocabulary
 
 # "Drug reaction with … (DRESS) syndrome": the last word goes with the abbreviation.
-_BRACKETS = re.compile(r"[(\[【]([^()\[\]【】]{2,200})[)\]】](?:(?<=[A-Z]{3}\)) [Ss]yndrome\b)?")
+_BRACKETS = re.compile(
+    r"[(\[【]((?:[^()\[\]【】]|\([^()]{1,99}\)){2,400})[)\]】](?:(?<=[A-Z]{3}\)) [Ss]yndrome\b)?"
+)
 _ADJECTIVE = pattern(
     r"(?:[a-z]{2,20}-)?[a-z]{3,30}(?:al|ic|ive|ous|ed|ary|ory|ar|ile|ing|[ae]nt|une|ian)"
     r"|\w{1,12}性"
@@ -27,6 +29,11 @@ class Name(NamedTuple):
     plain: str  # without its glosses. A qualifier, such as "(type 2)" or "(acute)", stays
     short: str  # the abbreviation that it spells out
     glosses: tuple[str, ...]
+
+    @property
+    def asides(self) -> list[str]:
+        """What stands in brackets and need not be a part of the name."""
+        return [inner for inner in _BRACKETS.findall(self.whole) if not _qualifies(inner)]
 
     @property
     def as_said(self) -> list[str]:
