@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from medtasks.answers import Answer
 from medtasks.exports import Answered, xlsx_bytes
-from medtasks.reviews import Answer
 from medtasks.summaries import Cell
 
 

@@ -1,21 +1,35 @@
 """Asclepius: its file, its prompts and its flawed items."""
 
+import math
+import statistics
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import cache
 from pathlib import Path
+from typing import Any
 
-from medtasks.benchmark import Hooks, ItemScores, Prompt, Response
+from medtasks.benchmark import About, Hooks, ItemScores, Prompt, Reading
 from medtasks.data.rows import read_rows
 from medtasks.data.source import Item, Source
 from medtasks.data.wording import Wording, fill
+from medtasks.entities import Entities
+from medtasks.facets import UNCLASSIFIED
+from medtasks.findings import best_fixed_report, findings_scores, marked_findings
+from medtasks.replies.free_text import comparable
 
 from .judging import RightOrWrong
-from .options import position_among_options, split_options
-from .reports import score_report
+from .options import split_options, with_options_moved
 from .rows import Question
-from .scoring import SEVERITIES, polar_key, read_answer, score_question
+from .scoring import SEVERITIES, grade_answer, grade_report, polar_key, read_answer
 
 _SOURCE = Source.from_manifest(Path(__file__).parent, "Asclepius_bench.json")
 # The authors ask for these reports with a prompt of their own, and for the other 50 as questions.
 _REPORT_PROMPT_IDS = frozenset(map(str, range(2710, 2860)))
+_SIZES = {"mc": 1175, "yesno": 778, "severity": 200, "open": 879, "report": 200, "judged": 3232}
+_FEATURED = {
+    "asclepius": "Questions on medical images, in 15 specialties",
+    "asclepius_judged": "Asclepius graded by a judge, as in its authors' code",
+}
 
 
 class Asclepius(Hooks):
@@ -25,6 +39,9 @@ class Asclepius(Hooks):
         super().__init__(dataset_name)
         self._is_authors_protocol = dataset_name == "judged"
         self.judging = RightOrWrong("acc" if self._is_authors_protocol else "acc_judged")
+        self.about = About(
+            "Asclepius", "image set", _SIZES[dataset_name], _FEATURED, in_percent=False
+        )
 
     def source(self) -> Source:
         return _SOURCE
@@ -44,12 +61,67 @@ class Asclepius(Hooks):
         )
         return Prompt({"user_turn": fill(user_turn, question=item["question"])}, instruction)
 
-    def score(self, item: Item, reply: str) -> ItemScores:
-        return (score_report if item["kind"] == "report" else score_question)(item, reply)
+    def reading(self, item: Item, response: str) -> Reading:
+        return (
+            Reading.of_text(response) if item["kind"] == "report" else read_answer(item, response)
+        )
 
-    def chosen(self, item: Item, response: Response) -> int | None:
-        letter, _ = read_answer(item, item["target"].strip(), str(response))
-        return position_among_options(item["question"], letter)
+    def grade(self, item: Item, reading: Reading) -> ItemScores:
+        return (grade_report if item["kind"] == "report" else grade_answer)(item, reading)
+
+    def shown(self, item: Item, value: Any) -> str:
+        return str(value)  # a letter is the question's own, which may skip one
+
+    def entities(self, item: Item, reading: Reading) -> Entities | None:
+        return marked_findings(reading, item["target"]) if item["kind"] == "report" else None
+
+    def options(self, item: Item) -> list[str]:
+        return list(self._split(item)[1].values())
+
+    def stem(self, item: Item) -> str:
+        return self._split(item)[0].strip()
+
+    def key(self, item: Item) -> int | None:
+        letters, key = list(self._split(item)[1]), item["target"].strip().upper()
+        return letters.index(key) if key in letters else None
+
+    def reordered(self, item: Item, order: Sequence[int]) -> Item:
+        key = self.key(item)
+        target = item["target"] if key is None else list(self._split(item)[1])[order.index(key)]
+        return item | {"question": with_options_moved(item["question"], order), "target": target}
+
+    def _split(self, item: Item) -> tuple[str, dict[str, str]]:
+        question = item["question"]
+        return split_options(question) if self.dataset_name == "mc" else (question, {})
+
+    def facets(self, item: Item) -> Mapping[str, Sequence[str]]:
+        return {field: [_label(item[field])] for field in ("specialty", "capacity")}
+
+    def chance(self, items: Sequence[Item]) -> Mapping[str, float]:
+        """Guessing gets no free text right."""
+        if self.dataset_name == "mc":
+            keyed = [item for item in items if self.key(item) is not None]
+            chance = math.fsum(1 / len(self.options(item)) for item in keyed) / len(items)
+        else:
+            chance = 0.0 if self.dataset_name == "open" else 0.5
+        is_unknown = self.dataset_name in ("judged", "report")
+        return {} if is_unknown else dict.fromkeys(("acc", "acc_paper"), chance)
+
+    def majority(self, items: Sequence[Item]) -> Mapping[str, float] | Sequence[ItemScores]:
+        if self.dataset_name == "report":
+            # The commonest report is a normal one, which is no baseline for findings.
+            references = sorted(item["target"].strip() for item in items)
+            usual, best = (
+                Reading.of_text(statistics.mode(references)),
+                best_fixed_report(references),
+            )
+            return [
+                grade_report(item, usual) | findings_scores(best, item["target"]) for item in items
+            ]
+        answers = Counter(polar_key(item) or comparable(item["target"]) for item in items)
+        del answers[""]  # no reply is right where there is no gold answer
+        share = max(answers.values(), default=0) / len(items)
+        return {} if self._is_authors_protocol else {"acc": share}
 
     def ties(self, item: Item) -> list[str]:
         return list(item["images"])
@@ -72,6 +144,15 @@ class Asclepius(Hooks):
             if key.upper() not in options:
                 return f"has the key {key!r}, but only the options {', '.join(options)}"
         return None
+
+
+@cache
+def _label(value: str | None) -> str:
+    """The data has both `General Surgery` and `General surgery`."""
+    words = (value or "").lower().split()
+    if words in ([], ["none"], ["unknown"]):
+        return UNCLASSIFIED
+    return " ".join(word if word == "and" else word.capitalize() for word in words)
 
 
 def _split_instruction(template: str) -> tuple[str, str]:

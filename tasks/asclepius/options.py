@@ -1,6 +1,7 @@
 """Recovering the options at the end of a question. The model still gets the text unchanged."""
 
 import re
+from collections.abc import Sequence
 
 _MARK = re.compile(r"(?<!\S)([A-Za-z])[)）]|^([b-j]) (?=[A-Z])", re.MULTILINE)
 
@@ -23,9 +24,14 @@ def split_options(question: str) -> tuple[str, dict[str, str]]:
     return question[: run[0].start()], options
 
 
-def position_among_options(question: str, letter: str | None) -> int | None:
-    letters = list(split_options(question)[1])
-    return letters.index(letter) if letter in letters else None
+def with_options_moved(question: str, order: Sequence[int]) -> str:
+    """The texts change places; the letters and the spacing stay as the authors have them."""
+    moved, options = split_options(question)
+    texts, rest = list(options.values()), question[len(moved) :]
+    for (letter, text), old in zip(options.items(), order, strict=True):
+        start = rest.index(text, rest.upper().index(letter) + 1)
+        moved, rest = moved + rest[:start] + texts[old], rest[start + len(text) :]
+    return moved + rest
 
 
 def _letter(mark: re.Match[str]) -> str:

@@ -1,18 +1,15 @@
 """The paper's tables: accuracy by specialty and by capacity, and the run beside its figures."""
 
-import math
 import statistics
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
 
-from medtasks.data.source import Item
-from medtasks.metrics.estimates import AGGREGATIONS
+from medtasks.facets import UNCLASSIFIED, Slice, by_facet, facet_rows
+from medtasks.metrics.resampling import Interval
+from medtasks.plots import DotPlot
 from medtasks.published import is_comparable, left_out_note, published_tables
-from medtasks.reviews import review_of
 from medtasks.summaries import Cell, ShownScore, Table, TaskResult, titled, undecided_notes
 
-UNCLASSIFIED = "(unclassified)"
 _ALL = "all items"
 _QUESTION_KINDS = {"mc", "yesno", "severity", "open"}
 _TASKS = len(_QUESTION_KINDS) + 1
@@ -34,36 +31,27 @@ _DOCTORS = (
 )
 
 
-class _Scored(NamedTuple):
-    item: Item
-    values: Mapping[str, Any]
-    unit: str
-
-
 def tables(results: Sequence[TaskResult], setting: str) -> Iterator[Table]:
     runs: dict[str, list[TaskResult]] = defaultdict(list)
     for result in results:
         judged = "_judged" if result.spec.hooks.dataset_name == "judged" else ""
         runs[f"asclepius{judged}{'' if result.spec.has_images else '_blind'}"].append(result)
     for name, tasks in sorted(runs.items()):
-        pairs = [pair for task in tasks for pair in task.scored_items()]
-        units = review_of(tasks[0].spec).units(item for item, _ in pairs)
-        scored = [_Scored(*pair, unit) for pair, unit in zip(pairs, units, strict=True)]
         if "_judged" in name:
             part, note = "", "Accuracy is the judge's, over questions and reports alike."
         else:
             part = "" if len(tasks) == _TASKS else f", {len(tasks)} of its {_TASKS} tasks"
             note = "Accuracy is over the questions, and ROUGE-L and findings F1 over the reports."
         notes = [f"{note} Setting: {setting}.", *undecided_notes([ShownScore(name, "acc", tasks)])]
-        leading = leading_accuracy(tasks)
-        specialties = _rows(scored, "specialty", leading)
+        leading = _leading_accuracy(tasks)
+        specialties = _rows(tasks, "specialty", leading)
         questions = _all_questions(tasks)
         is_left_out = questions and not is_comparable(questions)
         why = [left_out_note(titled(name, questions))] if is_left_out else []
         yield Table(titled(f"{name} by specialty{part}", tasks), specialties, notes + why)
         yield Table(
             titled(f"{name} by capacity{part}", tasks),
-            _rows(scored, "capacity", leading),
+            _rows(tasks, "capacity", leading),
             [*notes, _WHY_NO_CAPACITIES],
         )
         if questions and not is_left_out:
@@ -71,7 +59,7 @@ def tables(results: Sequence[TaskResult], setting: str) -> Iterator[Table]:
         yield from _reports_beside_the_paper(tasks)
 
 
-def leading_accuracy(tasks: Sequence[TaskResult]) -> str:
+def _leading_accuracy(tasks: Sequence[TaskResult]) -> str:
     """The paper's, where a judge has graded all the open questions that a rule scored."""
     specs = [task.spec for task in tasks if "acc" in task.spec.metrics]
     is_graded = specs and all(spec.is_judged and not spec.judge_decides for spec in specs)
@@ -108,48 +96,47 @@ def _reports_beside_the_paper(tasks: Sequence[TaskResult]) -> Iterator[Table]:
             yield Table("asclepius_report beside the paper's models", rows, [note, theirs.credit])
 
 
-def _rows(scored: Sequence[_Scored], field: str, leading: str) -> list[dict[str, Cell]]:
-    groups: dict[str, list[_Scored]] = defaultdict(list)
-    labels = {value: label(value) for value in {each.item[field] for each in scored}}
-    for each in scored:
-        groups[labels[each.item[field]]].append(each)
-    names = sorted(groups, key=lambda name: (name == UNCLASSIFIED, name))
-    judged = [m for m in ("acc_judged", "acc_paper") if any(m in each.values for each in scored)]
-    rows = [{field: name, **_cells(groups[name], judged)} for name in names]
-    mean: dict[str, Cell] = {**dict.fromkeys(rows[0]), field: "plain mean of the classified rows"}
+def _rows(tasks: Sequence[TaskResult], facet: str, leading: str) -> list[dict[str, Cell]]:
+    slices, whole = by_facet(tasks, facet)
+    judged = [metric for metric in ("acc_judged", "acc_paper") if whole.count(metric)]
+
+    def cells(own: Slice) -> dict[str, Cell]:
+        return {
+            "questions": own.count("acc"),
+            **{metric: own.value(metric) for metric in (leading, "acc")},
+            "acc_stderr": own.stderr("acc"),
+            "reports": own.count("rougeL"),
+            **{m: own.value(m) for m in ("rougeL", "rougeL_authors", "findings_f1", *judged)},
+        }
+
+    rows = facet_rows(facet, slices | {_ALL: whole}, cells)
+    mean: dict[str, Cell] = {**dict.fromkeys(rows[0]), facet: "plain mean of the classified rows"}
     for metric in {"acc", leading}:
-        cells = [row[metric] for row in rows if row[field] != UNCLASSIFIED]
-        accuracies = [cell for cell in cells if isinstance(cell, float)]
+        values = [row[metric] for row in rows[:-1] if row[facet] != UNCLASSIFIED]
+        accuracies = [value for value in values if isinstance(value, float)]
         mean[metric] = statistics.fmean(accuracies) if accuracies else None
-    first = dict.fromkeys((field, "questions", leading))
-    return [first | row for row in (*rows, {field: _ALL, **_cells(scored, judged)}, mean)]
+    return [*rows, mean]
 
 
-def label(value: str | None) -> str:
-    """The data has both `General Surgery` and `General surgery`."""
-    words = (value or "").lower().split()
-    if words in ([], ["none"], ["unknown"]):
-        return UNCLASSIFIED
-    return " ".join(word if word == "and" else word.capitalize() for word in words)
-
-
-def _cells(scored: Sequence[_Scored], judged: Sequence[str]) -> dict[str, Cell]:
-    def column(metric: str) -> list[Any]:
-        values = [each.values[metric] for each in scored if metric in each.values]
-        return [value for value, counts in values if counts] if metric == "acc_paper" else values
-
-    def mean(metric: str) -> float | None:
-        values = column(metric)
-        return statistics.fmean(values) if values else None
-
-    findings_f1 = AGGREGATIONS["pooled"].value(column("findings_f1"))
-    units = [each.unit for each in scored if "acc" in each.values]
-    return {
-        "questions": len(units),
-        "acc": mean("acc"),
-        "acc_stderr": AGGREGATIONS["mean"].stderr(column("acc"), units),
-        "reports": len(column("rougeL")),
-        **{metric: mean(metric) for metric in ("rougeL", "rougeL_authors")},
-        "findings_f1": None if math.isnan(findings_f1) else findings_f1,
-        **{metric: mean(metric) for metric in judged},
-    }
+def plots(runs: Mapping[str, Sequence[TaskResult]]) -> Iterator[DotPlot]:
+    for name, judged in (("asclepius", False), ("asclepius_judged", True)):
+        rows: dict[str, dict[str, Interval]] = defaultdict(dict)
+        by_run = {
+            run: [
+                result
+                for result in results
+                if result.spec.has_images and result.spec.judge_decides == judged
+                if "acc" in result.values
+            ]
+            for run, results in runs.items()
+        }
+        used = [task for tasks in by_run.values() for task in tasks]
+        metric = _leading_accuracy(used)
+        for run, tasks in by_run.items():
+            for specialty, own in by_facet(tasks, "specialty")[0].items():
+                rows[specialty][run] = own.interval(metric)
+        if rows:
+            order = sorted(rows, key=lambda specialty: (specialty == UNCLASSIFIED, specialty))
+            note = f"{metric} over {', '.join(dict.fromkeys(task.spec.name for task in used))}."
+            title = titled(f"{name}: accuracy by specialty", used)
+            yield DotPlot(title, {specialty: rows[specialty] for specialty in order}, note)

@@ -6,9 +6,8 @@ from typing import Any
 from medtasks import rotated_yaml, rotation
 
 from .prompts import PROMPTS
-from .sets import DATA_SETS, SCENARIOS, DataSet
+from .sets import DATA_SETS, SCENARIOS, SLICE, DataSet
 
-SLICE = "the 213-item pharmacology slice"
 # The file that holds the metrics of each kind of data set.
 _INCLUDES = {
     "letter": "_acc_yaml",

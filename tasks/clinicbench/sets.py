@@ -23,6 +23,7 @@ from .readers.labelled import (
 from .readers.radiology import read_iu_xray, read_mimic_cxr
 from .sources import ClinicSource
 
+SLICE = "the 213-item pharmacology slice"
 # Each scenario's tasks, and each task's data sets.
 SCENARIOS = {
     "reasoning": {

@@ -3,13 +3,12 @@
 import textwrap
 from collections.abc import Iterator, Sequence
 
+from medtasks.errors import MedtasksError
 from medtasks.marks import marks_of
 from medtasks.summaries import Cell, Table, TaskResult, titled
 
-from .answers.common import Constant
-from .baselines import WHY_NONE_IS_PUBLISHED, best_constants_of
-from .family import SLICE
-from .sets import DATA_SETS, SCENARIOS
+from .answers.common import ClinicHooks, Constant
+from .sets import DATA_SETS, SCENARIOS, SLICE
 
 _TABLE_METRICS = ("acc", "f1", "rougeL", "rougeL_authors", "findings_f1")
 _SLICE_METRICS = ("acc", "acc_judged", "acc_authors", "acc_judged_authors", "acc_rule")
@@ -17,6 +16,10 @@ _SHARES = ("score", "constant")
 _LONGEST_REPLY = 60
 _CONSTANT = "`constant` is the score of giving `constant_reply` to every item that was scored."
 _NO_MEAN = "There is no overall score: the paper defines none, and the metrics differ."
+_WHY_NONE_IS_PUBLISHED = (
+    "No published figure has been confirmed, and the paper's prompts and parsers are unreleased, "
+    "so these scores do not reproduce the paper's."
+)
 
 
 def tables(results: Sequence[TaskResult], setting: str) -> Iterator[Table]:
@@ -38,12 +41,12 @@ def tables(results: Sequence[TaskResult], setting: str) -> Iterator[Table]:
     ]
     ran = list(in_suite.values())
     title = f"clinicbench: the paper's table, {len(ran)} of {len(DATA_SETS)} data sets, {setting}"
-    notes = [_CONSTANT, _NO_MEAN, WHY_NONE_IS_PUBLISHED, *_notes(ran)]
+    notes = [_CONSTANT, _NO_MEAN, _WHY_NONE_IS_PUBLISHED, *_notes(ran)]
     yield Table(titled(title, ran), rows, notes, _SHARES)
 
 
 def _slice_rows(result: TaskResult) -> Iterator[dict[str, Cell]]:
-    best = best_constants_of(result).get("acc")
+    best = _best_constants(result).get("acc")
     for metric in (*_SLICE_METRICS, "judge_disagreement", "judge_failure_rate", "invalid_rate"):
         if metric in result.values:
             constant = best if metric in _SLICE_METRICS else None
@@ -55,7 +58,7 @@ def _suite_cells(name: str, result: TaskResult | None) -> list[dict[str, Cell]]:
         columns = ("items", "metric", "score", "constant", "constant_reply")
         needs = ", needs MIMIC" if DATA_SETS[name].source.credentialed else ""
         return [{**dict.fromkeys(columns), "status": f"not run{needs}"}]
-    constants = best_constants_of(result)
+    constants = _best_constants(result)
     metrics = [metric for metric in result.spec.metrics if metric in _TABLE_METRICS]
     shown = [m for m in metrics if m in constants or m == "findings_f1"] if constants else metrics
     return [_cells(result, metric, constants.get(metric)) for metric in shown]
@@ -91,7 +94,7 @@ def _notes(results: Sequence[TaskResult]) -> Iterator[str]:
                 f"{name}: {result.items:,} of {result.total:,} items were scored. Several files "
                 "are sorted by label or source, so --limit is no sample; `subset` takes one."
             )
-        if not best_constants_of(result):
+        if not _best_constants(result):
             yield f"{name}: the constant answer needs a run with --log_samples."
         if cut := record.prompts_cut:
             yield f"{name}: {cut:,} prompt(s) were cut to fit the model's window."
@@ -103,3 +106,15 @@ def _notes(results: Sequence[TaskResult]) -> Iterator[str]:
         primary, metric = next(iter(result.spec.metrics.items()))
         if result.values[primary] is None:
             yield f"{name}: {primary} is undefined, as {metric.undefined_when}."
+
+
+def _best_constants(result: TaskResult) -> dict[str, Constant]:
+    """Over the items that were scored. Empty for part of a data set run without --log_samples."""
+    whole = result.items == result.total and not result.record.items_left_out
+    if whole and (recorded := result.record.own.get("best_constant")):
+        return {name: Constant(**best) for name, best in recorded.items()}
+    assert isinstance(result.spec.hooks, ClinicHooks)
+    try:
+        return result.spec.hooks.best_constants([item for item, _ in result.scored_items()])
+    except MedtasksError:
+        return {}

@@ -7,7 +7,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any, ClassVar
 
-from medtasks.benchmark import Hooks, Prompt
+from medtasks.benchmark import About, Hooks, Prompt
 from medtasks.data.fields import OptionalIdentifier
 from medtasks.data.rows import Row, read_rows
 from medtasks.data.source import Item, Source
@@ -18,6 +18,12 @@ from medtasks.log import warn_once
 from .sets import DataSet
 
 _AUTHORS_SEED = 42
+_FEATURED = {
+    "jmedbench": "20 Japanese biomedical data sets, in five task types",
+    "jmedbench_gen": "JMedBench with generated answers, for chat APIs",
+    "jmedbench_mcqa_gen": "Japanese multiple-choice exams, for chat APIs",
+    "jmedbench_ner": "Japanese biomedical named-entity recognition",
+}
 
 
 class SampleRow(Row):
@@ -33,12 +39,21 @@ class SampleRow(Row):
 
 class JMedBenchHooks(Hooks):
     texts: tuple[str, ...]  # the fields of an item that should not be empty
+    unit_name, hub_task = "item", "text-generation"
 
     def __init__(self, data_set: DataSet, template: str) -> None:
         super().__init__(data_set.name)
         self.data_set = data_set
         self.template = template
         self.max_shots = data_set.max_shots
+        self.about = About(
+            "JMedBench",
+            "passage" if data_set.layout in ("pubmedqa", "dc") else self.unit_name,
+            featured=_FEATURED,
+            variant=template,
+            hub_id="Coldog2333/JMedBench",
+            hub_task=self.hub_task,
+        )
 
     @abstractmethod
     def row_model(self) -> type[SampleRow]: ...

@@ -6,13 +6,12 @@ from typing import Any
 
 from pydantic import ValidationInfo, field_validator
 
-from medtasks.benchmark import ItemScores, Prompt, Response, likeliest
+from medtasks.benchmark import ItemScores, Prompt, Reading, likeliest
 from medtasks.choices import lettered, listing
 from medtasks.data.fields import Record, TextList, TextOrEmpty
 from medtasks.data.source import Item
 from medtasks.data.wording import Wording
 from medtasks.replies.choice import read_choice, read_polarity
-from medtasks.replies.refusal import is_refusal
 
 from .common import JMedBenchHooks, SampleRow
 from .sets import DataSet
@@ -50,6 +49,8 @@ class QuestionOnPassage(Question):
 
 
 class MultipleChoice(JMedBenchHooks):
+    hub_task = "multiple-choice"
+
     def __init__(self, data_set: DataSet, template: str) -> None:
         super().__init__(data_set, template)
         self.texts = ("question",) if data_set.layout == "mcqa" else ("context", "question")
@@ -81,29 +82,44 @@ class MultipleChoice(JMedBenchHooks):
         return list(item["options"])
 
     def words(self, item: Item) -> list[str]:
-        return self.choices(item)
+        return self.choices(item) if self.data_set.layout == "pubmedqa" else []
+
+    def options(self, item: Item) -> list[str]:
+        return [] if self.words(item) else self.choices(item)
+
+    def stem(self, item: Item) -> str:
+        context = "" if self.words(item) else item["context"]
+        return f"{context}\n{item['question']}".strip()
+
+    def key(self, item: Item) -> int:
+        return int(item["answer_idx"])
+
+    def reordered(self, item: Item, order: Sequence[int]) -> Item:
+        options = [item["options"][old] for old in order]
+        moved = order.index(item["answer_idx"])
+        # Equal options tie, and a tie goes to the first.
+        return item | {"options": options, "answer_idx": options.index(options[moved])}
+
+    def shown(self, item: Item, value: str) -> str:
+        return value
 
     def ties(self, item: Item) -> list[str]:
         return [item["context"].strip()] if item["context"] else super().ties(item)
 
-    def chosen(self, item: Item, response: Response) -> int | None:
+    def reading(self, item: Item, response: str) -> Reading:
+        text, texts = self._chosen_text(item, response), [each.strip() for each in item["options"]]
+        return Reading(response, text, None if text is None else texts.index(text))
+
+    def grade(self, item: Item, reading: Reading) -> ItemScores:
+        return {"acc": float(reading.value == item["target"].strip())}
+
+    def read_likelihoods(self, item: Item, likelihoods: Sequence[float]) -> Reading:
         """The first of equal options, which tie whatever rounding a batch brings."""
-        if not isinstance(response, str):
-            return int(item["options"].index(item["options"][likeliest(response)]))
-        text = self._chosen_text(item, response)
-        return None if text is None else [each.strip() for each in item["options"]].index(text)
+        text = item["options"][likeliest(likelihoods)]
+        return Reading("", text.strip(), item["options"].index(text))
 
     def score_likelihoods(self, item: Item, likelihoods: Sequence[float]) -> ItemScores:
-        return {"acc": float(self.chosen(item, likelihoods) == item["answer_idx"])}
-
-    def score(self, item: Item, reply: str) -> ItemScores:
-        position = self.chosen(item, reply)
-        text = None if position is None else item["options"][position].strip()
-        return {
-            "acc": float(text == item["target"].strip()),
-            "invalid_rate": float(text is None),
-            "refusal_rate": float(text is None and is_refusal(reply)),
-        }
+        return {"acc": float(self.read_likelihoods(item, likelihoods).position == self.key(item))}
 
     def flaw(self, item: Item) -> str | None:
         if common := super().flaw(item):

@@ -1,15 +1,16 @@
 """JMedBench's named-entity recognition."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
+from functools import lru_cache
 
-from medtasks.benchmark import ItemScores, Prompt
+from medtasks.benchmark import ItemScores, Prompt, Reading
 from medtasks.data.fields import Text, TextList, TextOrEmpty
 from medtasks.data.source import Item
 from medtasks.data.wording import Wording, fill
+from medtasks.entities import Entities, marked_sets
 from medtasks.metrics.sets import set_fractions
 from medtasks.replies.entities import read_entities
 from medtasks.replies.entity_names import gold_entities
-from medtasks.replies.refusal import is_refusal
 
 from .common import JMedBenchHooks, SampleRow
 
@@ -27,6 +28,7 @@ class Passage(SampleRow):
 
 class Ner(JMedBenchHooks):
     texts = ("text",)
+    unit_name, hub_task = "passage", "token-classification"
 
     def row_model(self) -> type[Passage]:
         return Passage
@@ -64,17 +66,21 @@ class Ner(JMedBenchHooks):
     def in_shown_order(self, rows: list[Item]) -> list[Item]:
         return rows
 
-    def score(self, item: Item, reply: str) -> ItemScores:
-        refused = is_refusal(reply)
-        gold = gold_entities(item["labels"])
-        predicted = (
-            set() if refused else read_entities(reply, gold, item["entity_type"], item["text"])
-        )
-        return {
-            **set_fractions(predicted, gold),
-            "f1_authors": _authors_f1(reply, item["labels"]),
-            "refusal_rate": float(refused),
-        }
+    def reading(self, item: Item, response: str) -> Reading:
+        gold, kind = _gold_names(tuple(item["labels"])).keys(), item["entity_type"]
+        return Reading.of_text(response, lambda text: read_entities(text, gold, kind, item["text"]))
+
+    def grade(self, item: Item, reading: Reading) -> ItemScores:
+        fractions = set_fractions(reading.value or set(), gold_entities(item["labels"]))
+        return {**fractions, "f1_authors": _authors_f1(reading.response, item["labels"])}
+
+    def entities(self, item: Item, reading: Reading) -> Entities:
+        predicted, gold = reading.value or set(), _gold_names(tuple(item["labels"]))
+        names = {entity: ",".join(entity) for entity in predicted} | gold
+        return Entities(item["text"], marked_sets(predicted, gold.keys(), names))
+
+    def facets(self, item: Item) -> Mapping[str, Sequence[str]]:
+        return {"entity type": [item["entity_type"]]}
 
     def ties(self, item: Item) -> list[str]:
         """MRNER and NRNER ask several things of one text, each in a first line of its own."""
@@ -90,6 +96,11 @@ class Ner(JMedBenchHooks):
         # The authors' code crashes on a type that their table lacks.
         english = wording.table("ner.entity_type_en").get(name, item["entity_type"].lower())
         return fill(header, entity_type_en=english)
+
+
+@lru_cache(maxsize=1)  # the report reads an item's replies one after the other
+def _gold_names(labels: tuple[str, ...]) -> dict[tuple[str, ...], str]:
+    return {entity: label for label in labels for entity in gold_entities([label])}
 
 
 def _has_question_words(text: str) -> bool:

@@ -1,15 +1,14 @@
 """JMedBench's sentence similarity."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 
 from pydantic import Field
 
-from medtasks.benchmark import ItemScores, Prompt, likeliest
+from medtasks.benchmark import ItemScores, Prompt, Reading
 from medtasks.data.fields import TextOrEmpty
 from medtasks.data.source import Item
 from medtasks.data.wording import Wording
 from medtasks.replies.rating import read_rating
-from medtasks.replies.refusal import is_refusal
 
 from .common import JMedBenchHooks, SampleRow
 
@@ -48,13 +47,12 @@ class Similarity(JMedBenchHooks):
     def stem(self, item: Item) -> str:
         return f"How similar are two sentences, from {_LOWEST} to {_HIGHEST}?"
 
-    def score_likelihoods(self, item: Item, likelihoods: Sequence[float]) -> ItemScores:
-        return {"pearson": (_LOWEST + likeliest(likelihoods), int(item["target"]))}
+    def reading(self, item: Item, response: str) -> Reading:
+        return Reading(response, read_rating(response, _LOWEST, _HIGHEST))
 
-    def score(self, item: Item, reply: str) -> ItemScores:
-        rating = read_rating(reply, _LOWEST, _HIGHEST)
-        return {
-            "pearson": (_NO_RATING if rating is None else rating, int(item["target"])),
-            "invalid_rate": float(rating is None),
-            "refusal_rate": float(rating is None and is_refusal(reply)),
-        }
+    def grade(self, item: Item, reading: Reading) -> ItemScores:
+        rating = _NO_RATING if reading.value is None else int(reading.value)
+        return {"pearson": (rating, int(item["target"]))}
+
+    def chance(self, items: Sequence[Item]) -> Mapping[str, float]:
+        return {"pearson": 0.0}

@@ -5,6 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from medtasks.errors import first_few
+from medtasks.facets import by_facet
+from medtasks.metrics.resampling import Interval
+from medtasks.plots import DotPlot
 from medtasks.summaries import Cell, Table, TaskResult, titled
 
 from .sets import DATA_SETS, FAMILIES, TEMPLATES, members
@@ -69,7 +72,7 @@ def _table(title: str, family: str, metric: str, tasks: Sequence[TaskResult]) ->
             _mean_row(f"plain mean{part}", rows, weighted=False),
             _mean_row(f"size-weighted mean{part}", rows, weighted=True),
         ]
-    is_a_share = family not in ("mt", "sts")  # BLEU is out of 100 already
+    is_a_share = tasks[0].spec.metrics[metric].is_a_share
     return Table(title, rows, notes, (*_AVERAGED, "spread") if is_a_share else ())
 
 
@@ -107,3 +110,20 @@ def _mean_row(name: str, rows: Sequence[Mapping[str, Cell]], *, weighted: bool) 
         if len(values) == len(rows):
             mean[column] = sum(v * w for v, w in zip(values, weights, strict=True)) / sum(weights)
     return mean
+
+
+def plots(runs: Mapping[str, Sequence[TaskResult]]) -> Iterator[DotPlot]:
+    """One for each data set that was run with several templates."""
+    by_task: dict[str, list[tuple[str, str, TaskResult]]] = defaultdict(list)
+    for run, results in runs.items():
+        for result in results:
+            template = result.spec.options["template"]
+            by_task[result.spec.name.removesuffix(f"_{template}")].append((template, run, result))
+    for name, entries in by_task.items():
+        metric = next(iter(entries[0][2].spec.metrics))
+        if len({template for template, _, _ in entries}) > 1:
+            rows: dict[str, dict[str, Interval]] = defaultdict(dict)
+            for template, run, result in sorted(entries, key=lambda e: TEMPLATES.index(e[0])):
+                rows[template][run] = by_facet([result])[1].interval(metric)
+            title = titled(f"{name}: {metric} by template", [result for *_, result in entries])
+            yield DotPlot(title, rows)

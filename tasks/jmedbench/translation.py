@@ -3,7 +3,7 @@
 import re
 from collections.abc import Hashable
 
-from medtasks.benchmark import ItemScores, Prompt
+from medtasks.benchmark import ItemScores, Prompt, Reading
 from medtasks.data.fields import TextOrEmpty
 from medtasks.data.source import Item
 from medtasks.data.wording import Wording
@@ -34,6 +34,7 @@ class SentenceInBoth(SampleRow):
 
 class Translation(JMedBenchHooks):
     texts = ("source_text", "target")
+    unit_name, hub_task = "sentence", "translation"
 
     @property
     def _language(self) -> str:
@@ -60,11 +61,15 @@ class Translation(JMedBenchHooks):
     def scorer_record(self) -> dict[str, str]:
         return signatures(self._language)
 
-    def score(self, item: Item, reply: str) -> ItemScores:
-        reference = item["target"]
-        translation = read_translation(reply, reference)
+    def reading(self, item: Item, response: str) -> Reading:
+        # A sentence to translate may itself say "I cannot".
+        refused = is_refusal(response) and not declines(item["target"])
+        return Reading(response, read_translation(response, item["target"]), refused=refused)
+
+    def grade(self, item: Item, reading: Reading) -> ItemScores:
+        reference, translation = item["target"], reading.value
         ours = score_sentence(translation, reference, self._language)
-        first_line = reply.partition("\n")[0].strip()
+        first_line = reading.response.partition("\n")[0].strip()
         authors = (
             ours
             if first_line == translation
@@ -74,6 +79,4 @@ class Translation(JMedBenchHooks):
             "bleu": ours.bleu_counts,
             "bleu_authors": authors.bleu_alone,
             "chrf": ours.chrf_counts,
-            # A sentence to translate may itself say "I cannot".
-            "refusal_rate": float(is_refusal(reply) and not declines(reference)),
         }

@@ -4,11 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from medtasks.answers import Answer
 from medtasks.exports import Answered, json_bytes
-from medtasks.reviews import Answer
 from medtasks.task_spec import TaskSpec
 
-from .review import choice
 from .scoring import LETTERS
 
 _Counts = dict[str, dict[str, int]]
@@ -44,14 +43,14 @@ def files(tasks: Sequence[Answered]) -> dict[str, bytes]:
 
 
 def _answer(spec: TaskSpec, answer: Answer, suffix: str) -> dict[str, Any]:
-    chosen = choice(answer, suffix)
+    chosen = answer.value(f"confusion{suffix}")
     text = answer.response if isinstance(answer.response, str) else chosen
     if not spec.is_judged:
         return {"full_answer": text, **{each: _CHOSEN * (each == chosen) for each in LETTERS}}
-    ratings = spec.judging.read(answer.item["verdict"]) or (0, 0)
+    ratings = spec.judging.read(answer.verdict or "") or (0, 0)
     return {
         **dict(zip(LETTERS, ratings, strict=True)),
-        "gpt_reason": answer.item["verdict"],
+        "gpt_reason": answer.verdict,
         "full_answer": text,
     }
 
@@ -60,7 +59,7 @@ def _counts(pairs: Iterable[Sequence[Answer]], suffix: str) -> _Counts:
     """A category counts images. So does the total for an image's own outcome, but else pairs."""
     counts = {tally: dict.fromkeys((*_CATEGORIES, "total"), 0) for tally in _TALLIES}
     for both in pairs:
-        chosen = [choice(answer, suffix) for answer in both]
+        chosen = [answer.value(f"confusion{suffix}") for answer in both]
         right = [each == answer.item["target"] for each, answer in zip(chosen, both, strict=True)]
         valid = None not in chosen
         of_pair = {

@@ -1,19 +1,18 @@
 """MediConfusion: its file, and each mode's prompt and choice."""
 
-from collections.abc import Sequence
+import statistics
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from medtasks.benchmark import Hooks, ItemScores, Prompt, Response
-from medtasks.choices import letter_of, lettered, position_of
+from medtasks.benchmark import About, Hooks, ItemScores, Prompt, Reading
+from medtasks.choices import letter_of, lettered
 from medtasks.data.rows import read_rows
 from medtasks.data.source import Item, Source
 from medtasks.data.wording import Wording, fill
-from medtasks.replies.choice import read_choice
-from medtasks.replies.refusal import is_refusal
 
 from .judging import CloserOption
 from .rows import Pair
-from .scoring import LETTERS, authors_choice, choice_scores
+from .scoring import CHANCE, LETTERS, authors_choice, choice_scores
 
 _SOURCE = Source.from_manifest(
     Path(__file__).parent,
@@ -28,6 +27,11 @@ _PROMPT_KEYS = {
 
 
 class MediConfusion(Hooks):
+    about = About(
+        "MediConfusion",
+        featured={"mediconfusion": "Pairs of radiology images that look alike to models"},
+        hub_id="shahab7899/MediConfusion",
+    )
     unit_size = 2
     judging = CloserOption()
 
@@ -54,24 +58,33 @@ class MediConfusion(Hooks):
     def choices(self, item: Item) -> list[str]:
         return list(LETTERS if self._mode == "gd" else item["options"])
 
-    def chosen(self, item: Item, response: Response) -> int | None:
-        if isinstance(response, str):
-            return position_of(read_choice(response, lettered(item["options"]), item["question"]))
-        first, second = map(float, response)
+    def reading(self, item: Item, response: str) -> Reading:
+        if self._mode == "ff":  # the judge tells which option it comes closer to
+            return Reading.of_text(response)
+        return Reading.of_choice(response, item["options"], item["question"])
+
+    def read_likelihoods(self, item: Item, likelihoods: Sequence[float]) -> Reading:
+        first, second = likelihoods
         # The authors give a tie to A in GD, and to B in PS.
-        return int(second > first if self._mode == "gd" else second >= first)
+        position = int(second > first if self._mode == "gd" else second >= first)
+        return Reading("", LETTERS[position], position)
 
-    def score_likelihoods(self, item: Item, likelihoods: Sequence[float]) -> ItemScores:
-        return choice_scores(item, letter_of(self.chosen(item, likelihoods)))
+    def grade(self, item: Item, reading: Reading) -> ItemScores:
+        by_authors = choice_scores(item, authors_choice(reading.response), "_authors")
+        return choice_scores(item, letter_of(reading.position)) | by_authors
 
-    def score(self, item: Item, reply: str) -> ItemScores:
-        choice = letter_of(self.chosen(item, reply))
-        refused = is_refusal(reply) and (choice is None or self._mode == "ff")
-        return {
-            **choice_scores(item, choice),
-            **choice_scores(item, authors_choice(reply), "_authors"),
-            "refusal_rate": (item["pair"], float(refused)),
-        }
+    def shown(self, item: Item, value: str) -> str:
+        return f"{value}: {lettered(item['options'])[value]}"
+
+    def facets(self, item: Item) -> Mapping[str, Sequence[str]]:
+        return {"category": item["categories"]}
+
+    def chance(self, items: Sequence[Item]) -> Mapping[str, float]:
+        return CHANCE
+
+    def majority(self, items: Sequence[Item]) -> Sequence[ItemScores]:
+        letter = statistics.mode(sorted(item["target"] for item in items))
+        return [choice_scores(item, letter) for item in items]
 
 
 hooks_for = MediConfusion

@@ -1,8 +1,9 @@
 """The free-form mode's judge, which rates how close a reply is to each option."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from medtasks.benchmark import ExaminedJudging, ItemScores
+from medtasks.benchmark import ExaminedJudging, ItemScores, Reading
 from medtasks.data.source import Item
 from medtasks.data.wording import Wording, fill
 from medtasks.replies.grades import grading_text, number_after
@@ -35,6 +36,9 @@ class CloserOption(ExaminedJudging):
         self, item: Item, grade: tuple[float, float] | None, by_rule: ItemScores
     ) -> ItemScores:
         return choice_scores(item, _closer(*grade) if grade else None)
+
+    def reading(self, grade: tuple[float, float] | None, by_rule: Reading) -> Reading:
+        return replace(by_rule, value=_closer(*grade) if grade else None)
 
     def accepts(self, item: Item, grade: tuple[float, float]) -> bool:
         return bool(_closer(*grade) == item["target"])

@@ -1,20 +1,23 @@
 """From one image's choice, however it was made, to its part in the pair's metrics."""
 
-from medtasks.benchmark import ItemScores
+from typing import Any
+
 from medtasks.data.source import Item
 
 LETTERS = ("A", "B")
+CHANCE = {"set_acc": 0.25, "acc": 0.5, "confusion": 0.5, "invalid_rate": 0.0, "precision": 0.5}
 _AUTHORS_FORMS = ("{}", "{}:", "{}.", ".{}", ".{}:", '{}")', '("{}":', '("{}")', '("{}").')
 
 
-def choice_scores(item: Item, choice: str | None, suffix: str = "") -> ItemScores:
-    pair, right = item["pair"], float(choice == item["target"])
-    return {
-        f"set_acc{suffix}": (pair, right),
-        f"acc{suffix}": (pair, right),
-        f"confusion{suffix}": (pair, choice),
-        f"invalid_rate{suffix}": (pair, float(choice is None)),
+def choice_scores(item: Item, choice: str | None, suffix: str = "") -> dict[str, Any]:
+    right = float(choice == item["target"])
+    scores = {
+        "set_acc": right,
+        "acc": right,
+        "confusion": choice,
+        "invalid_rate": float(not choice),
     }
+    return {name + suffix: value for name, value in scores.items()}
 
 
 def authors_choice(reply: str) -> str | None:

@@ -8,7 +8,6 @@ from medtasks.data.wording import Wording, fill
 from medtasks.replies.lists import read_list
 from medtasks.replies.meaning.names import is_named, name_key
 from medtasks.replies.rating import read_rating
-from medtasks.replies.refusal import is_refusal
 
 _LEAST_THAT_COVERS = 4
 _WRONG_DIAGNOSES = ("Ingrown toenail", "Dental caries")
@@ -27,9 +26,7 @@ def listed(item: Item, reply: str) -> list[str]:
     return [entry for key, entry in distinct.items() if key]
 
 
-def list_scores(item: Item, reply: str) -> ItemScores:
-    entries = listed(item, reply)
-
+def list_scores(item: Item, entries: Sequence[str]) -> ItemScores:
     def is_listed(name: str) -> bool:
         return any(is_named(entry, other) for other in names_of(item, name) for entry in entries)
 
@@ -38,13 +35,14 @@ def list_scores(item: Item, reply: str) -> ItemScores:
         "ddx_coverage": float(all(found)),
         "ddx_recall": sum(found) / len(found),
         "ddx_length": float(len(entries)),
-        "refusal_rate": float(not entries and is_refusal(reply)),
         "fdx_listed": float(is_listed(item["fdx"])),
     }
 
 
 class RatedList(ExaminedJudging):
     """The paper's protocol: how near the list comes to the final diagnosis, from 0 to 5."""
+
+    gold_field = "fdx"
 
     def __init__(self, wording_key: str) -> None:
         self._key = wording_key

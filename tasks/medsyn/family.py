@@ -70,11 +70,13 @@ def includes() -> dict[str, dict[str, Any]]:
     nmse = _metric("nmse", "mean_of_pooled", higher_is_better=False) | {
         "undefined_when": "no expert text of the six types moves a posterior"
     }
+    nmse["scale"] = "number"
     exact = [nmse, _metric("fdx_acc", "mean"), *by_type]
     sampled = [
         _metric(name, "mean", higher_is_better=False)
         for name in ("sampling_noise", "invalid_rate", "refusal_rate")
     ]
+    sampled[0]["scale"] = "number"
     return {
         "_sensitivity_metrics_yaml": {"metric_list": exact},
         "_sensitivity_sampled_metrics_yaml": {"metric_list": exact + sampled},
@@ -109,4 +111,5 @@ def _metric(name: str, aggregation: str, *, higher_is_better: bool = True) -> di
 
 
 def _of_a_type(name: str, aggregation: str, undefined_when: str) -> dict[str, Any]:
-    return _metric(name, aggregation) | {"undefined_when": undefined_when, "often_undefined": True}
+    undefined = {"undefined_when": undefined_when, "often_undefined": True}
+    return _metric(name, aggregation) | undefined | {"scale": "number"}

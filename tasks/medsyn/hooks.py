@@ -1,22 +1,20 @@
 """MEDSYN: how each task asks a case, and scores the answer."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from string import ascii_uppercase
 from typing import Any
 
-from medtasks.benchmark import IMAGE_PLACE, Hooks, ItemScores, Prompt, Response, likeliest
-from medtasks.choices import letter_of, lettered, listing, position_of
+from medtasks.benchmark import IMAGE_PLACE, About, Hooks, ItemScores, Prompt, Reading
+from medtasks.choices import lettered, listing
 from medtasks.data.source import Item, Source
 from medtasks.data.wording import Wording
 from medtasks.errors import MedtasksError
 from medtasks.metrics.divergence import softmax
-from medtasks.replies.choice import read_choice
-from medtasks.replies.refusal import is_refusal
 
 from . import views
-from .differential import RatedList, list_scores
+from .differential import RatedList, list_scores, listed
 from .evidence import TYPES
 from .sensitivity import REPEAT, sensitivity_scores
 from .sources import COLLECTIONS
@@ -28,9 +26,15 @@ _CUES = {
     "zh": {"colon": "：", "options": "选项", "fdx": "答案", "ddx": "鉴别诊断"},
     "ja": {"colon": "：", "options": "選択肢", "fdx": "回答", "ddx": "鑑別診断"},
 }
+_FEATURED = {
+    "medsyn_medthinkvqa": "Differential and final diagnosis of public cases",
+    "medsyn": "Diagnosis of your own English and Chinese cases",
+}
 
 
 class FinalDiagnosis(Hooks):
+    about = About("MEDSYN", "case", featured=_FEATURED)
+    accuracy = "fdx_acc"
     question = "fdx"
 
     def __init__(self, dataset_name: str, blind: bool = False, ablation: str = "full") -> None:
@@ -38,6 +42,10 @@ class FinalDiagnosis(Hooks):
         self.blind = blind
         self._ablation = ablation
         self._source = COLLECTIONS[dataset_name]
+        if dataset_name == "medthinkvqa":
+            self.about = self.about._replace(
+                hub_id="bio-nlp-umass/MedThinkVQA", card_title="MedThinkVQA, by MEDSYN's protocol"
+            )
 
     def source(self) -> Source:
         return self._source
@@ -112,19 +120,20 @@ class FinalDiagnosis(Hooks):
             for view in self.views(item).values()
         ]
 
-    def chosen(self, item: Item, response: Response) -> int | None:
-        if isinstance(response, str):
-            return position_of(read_choice(response, lettered(item["options"])))
-        return likeliest(response[: len(item["options"])])  # after the prompt with all evidence
+    def reading(self, item: Item, response: str) -> Reading:
+        return Reading.of_choice(response, item["options"])
 
-    def score(self, item: Item, reply: str) -> ItemScores:
-        choice = letter_of(self.chosen(item, reply))
+    def grade(self, item: Item, reading: Reading) -> ItemScores:
         return {
-            "fdx_acc": float(choice == item["target"]),
-            "invalid_rate": float(choice is None),
-            "refusal_rate": float(choice is None and is_refusal(reply)),
+            "fdx_acc": float(reading.value == item["target"]),
             "missing_expert_text_rate": float(views.lacks_expert_text(item)),
         }
+
+    def stem(self, item: Item) -> str:
+        return "\n".join(each["text"] for each in item["evidence"] if each["text"])
+
+    def facets(self, item: Item) -> Mapping[str, Sequence[str]]:
+        return {"specialty": [item["specialty"]]} if item["specialty"] else {}
 
 
 class Differential(FinalDiagnosis):
@@ -137,8 +146,17 @@ class Differential(FinalDiagnosis):
     def target(self, case: Item) -> str:
         return "; ".join(case["ddx"])
 
-    def score(self, item: Item, reply: str) -> ItemScores:
-        return list_scores(item, reply)
+    def options(self, item: Item) -> list[str]:
+        return []
+
+    def reading(self, item: Item, response: str) -> Reading:
+        return Reading(response, listed(item, response) or None)
+
+    def grade(self, item: Item, reading: Reading) -> ItemScores:
+        return list_scores(item, reading.value or ())
+
+    def shown(self, item: Item, value: str | list[str]) -> str:
+        return value if isinstance(value, str) else "; ".join(value)
 
 
 class Sensitivity(FinalDiagnosis):
@@ -157,11 +175,8 @@ class Sensitivity(FinalDiagnosis):
             }
         except ValueError as error:
             raise MedtasksError(f"Case {item['id']}: {error}. Use a wider dtype.") from None
-        best = letter_of(self.chosen(item, likelihoods))
-        return {**sensitivity_scores(posteriors), "fdx_acc": float(best == item["target"])}
-
-    def score(self, item: Item, reply: str) -> ItemScores:
-        raise MedtasksError("Sensitivity needs many answers to each case. Score a whole run.")
+        with_all_evidence = super().score_likelihoods(item, likelihoods)
+        return {**sensitivity_scores(posteriors), **with_all_evidence}
 
 
 class SampledSensitivity(Sensitivity):
@@ -176,7 +191,8 @@ class SampledSensitivity(Sensitivity):
         """A reply that chooses nothing is an outcome of its own, so that no draw is dropped."""
         names, options = list(self.views(item)), lettered(item["options"])
         draws = len(replies) // len(names)
-        choices = [letter_of(self.chosen(item, reply)) for reply in replies]
+        readings = [self.reading(item, reply) for reply in replies]
+        choices = [reading.value for reading in readings]
         counts = [
             Counter(choices[start : start + draws]) for start in range(0, len(replies), draws)
         ]
@@ -184,12 +200,11 @@ class SampledSensitivity(Sensitivity):
             name: [count[outcome] / draws for outcome in (*options, None)]
             for name, count in zip(names, counts, strict=True)
         }
-        refused = [not c and is_refusal(r) for c, r in zip(choices, replies, strict=True)]
         return {
             **sensitivity_scores(posteriors),
             "fdx_acc": counts[0][item["target"]] / draws,
             "invalid_rate": choices.count(None) / len(replies),
-            "refusal_rate": sum(refused) / len(replies),
+            "refusal_rate": sum(each.rates["refusal_rate"] for each in readings) / len(replies),
         }
 
 

@@ -5,21 +5,19 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from medtasks.errors import MedtasksError
+from medtasks.facets import UNCLASSIFIED, by_facet
 from medtasks.metrics.estimates import AGGREGATIONS
 from medtasks.metrics.resampling import Interval, difference_interval
+from medtasks.plots import Point, Scatter
 from medtasks.published import is_comparable, left_out_note, published_tables
 from medtasks.summaries import Cell, Table, TaskResult, titled
 
-from .evidence import TYPES
+from .evidence import TYPES, VISUAL
 from .views import ABLATIONS
 
 _NOT_THE_PAPERS = "These are not the MEDSYN authors' cases, so none of their figures compares."
 _PAIRED = "Differences are over the cases in both tasks, with a paired 95% bootstrap interval."
 _PAPERS_LANGUAGES = ("en", "zh")
-OTHER_PROMPTS = (
-    "MedThinkVQA's leaderboard is on the same 720 cases, but under that benchmark's own prompts, "
-    "so it is only a guide to this score."
-)
 _MEDTHINKVQA = "medthinkvqa"
 _SHARES = (
     *("ddx", "ddx_coverage", "ddx_coverage_judged", "fdx_acc"),
@@ -52,7 +50,7 @@ def _leaderboard(result: TaskResult) -> Table:
     theirs = published_tables(result.spec.folder)[_MEDTHINKVQA]
     ours = {"this run, under MEDSYN's protocol": {"fdx_acc": result.values["fdx_acc"]}}
     title = f"{result.spec.name} beside MedThinkVQA's leaderboard (other prompts)"
-    return Table(title, theirs.ranked(ours), [OTHER_PROMPTS, theirs.credit], _SHARES)
+    return Table(title, theirs.ranked(ours), [theirs.beside.note, theirs.credit], _SHARES)
 
 
 def _table(
@@ -123,26 +121,24 @@ def _with_metric(
 
 
 def _specialties(results: Mapping[str, TaskResult], collection: str, title: str) -> Iterator[Table]:
-    marks: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     tasks = {
         m: _with_metric(results, [collection], m) for m in ("ddx_coverage", "ddx_coverage_judged")
     }
     tasks["fdx_acc"] = [results[key] for key in [f"{collection}_fdx"] if key in results]
     try:
-        for metric, found in tasks.items():
-            for item, scores in found[0].scored_items() if found else ():
-                marks[item["specialty"]][metric].append(float(scores[metric]))
+        slices = {m: by_facet(found, "specialty")[0] for m, found in tasks.items() if found}
     except MedtasksError:
         return  # the first table says that the samples are missing
+    labels = {label for own in slices.values() for label in own}
     rows: list[dict[str, Cell]] = [
         {
-            "specialty": specialty or "none given",
-            "cases": max(map(len, values.values())),
-            **{m: statistics.fmean(values[m]) if values[m] else None for m in tasks if tasks[m]},
+            "specialty": "none given" if label == UNCLASSIFIED else label,
+            "cases": max(len(own[label].places) for own in slices.values() if label in own),
+            **{m: own[label].value(m) if label in own else None for m, own in slices.items()},
         }
-        for specialty, values in sorted(marks.items())
+        for label in sorted(labels, key=lambda label: (label != UNCLASSIFIED, label))
     ]
-    if any(marks):
+    if labels - {UNCLASSIFIED}:
         used = [task for found in tasks.values() for task in found]
         yield _table(f"{title} by specialty", used, rows)
 
@@ -223,3 +219,26 @@ def _paired(first: _ByCase, second: _ByCase, column: str) -> dict[str, Cell]:
     before, after = (mean.rows([side[case] for case in cases]) for side in (second, first))
     value, low, high = difference_interval(before, after, mean.score) if cases else Interval(None)
     return {column: value, "low": low, "high": high, "pairs": len(cases)}
+
+
+def plots(runs: Mapping[str, Sequence[TaskResult]]) -> Iterator[Scatter]:
+    results = [(run, result) for run, each in runs.items() for result in each]
+    for name in dict.fromkeys(r.spec.name for _, r in results if "nmse" in r.values):
+        own = [(run, result) for run, result in results if result.spec.name == name]
+        points = [
+            Point(scores[f"expert_jsd_{kind}"][0], scores[f"jsd_{kind}"][0], run, TYPES[kind].en)
+            for run, result in own
+            for _, scores in result.scored_items()
+            for kind in VISUAL
+            if scores[f"expert_jsd_{kind}"][1]
+        ]
+        if points and own[0][1].spec.has_images:
+            yield Scatter(
+                titled(f"{name}: images against expert text", [result for _, result in own]),
+                "sensitivity to the expert's text (bits)",
+                "sensitivity to the images (bits)",
+                points,
+                diagonal=True,
+                note="A point is one type of evidence in one case. Below the line, the images "
+                "moved the answer less than the expert's reading of them did.",
+            )

@@ -6,11 +6,10 @@ import shutil
 
 import pytest
 
-from medtasks import tasks_path
+from medtasks.answers import Answer
 from medtasks.base.settings import Settings
 from medtasks.harness.catalogue import Catalogue
 from medtasks.report.marking import marked_entities
-from medtasks.reviews import Answer, plots_of, review_of
 from medtasks.scoring.task_data import TaskData
 from tests.support.harness import SAMPLE, run
 from tests.support.saved_runs import results_of, saved_run, strict_json
@@ -81,22 +80,21 @@ def test_the_key_as_a_reply_is_read_as_the_key(benchmark):
         if not (s.is_judged or (s.is_rotated and s.uses_likelihoods))
         and "sensitivity" not in s.name
     ):
-        review = review_of(spec)
         for item in TaskData(spec, Settings(data_dir=SAMPLE)).items:
             reply = item["target"]
-            if spec.rotation:
-                reply = [version["target"] for version in spec.rotation.versions(item)]
-            answer = Answer(item, reply, spec.score(item, reply))
-            assert review.is_right(answer) is not False, (spec.name, item["id"])
-            if entities := review.entities(answer):
+            if spec.is_rotated:
+                reply = [version["target"] for version in spec.versions(item)]
+            answer = Answer(spec, item, reply)
+            assert answer.is_right is not False, (spec.name, item["id"])
+            if entities := answer.entities:
                 assert {mark for _, mark in entities.marks} <= {"hit"}
                 if "findings_f1" in spec.metrics:  # which are marked by name, not by their words
                     continue
                 assert len(entities.marks) == len(set(item["labels"]) - {"none"})
                 if entities.text:
                     assert len(marked_entities(entities).spans) >= len(entities.marks)
-            elif review.is_right(answer):
-                assert review.reading(answer).lower() == review.key(item).lower(), spec.name
+            elif answer.is_right:
+                assert answer.said().lower() == answer.gold.lower(), spec.name
 
 
 def test_a_rotated_twin_stays_out_of_the_papers_tables_and_files(medtasks, tmp_path):
@@ -139,21 +137,13 @@ def test_credentialed_text_is_left_out_unless_asked_for(medtasks, tmp_path):
     assert "Nothing abnormal in the chest" not in written("--no-items")
 
 
-def test_a_benchmark_needs_no_review(tmp_path):
-    ignored = shutil.ignore_patterns("review.py", "export.py", "*_blind.yaml", "_*.yaml")
-    shutil.copytree(tasks_path() / "mediconfusion", tmp_path / "mediconfusion", ignore=ignored)
-    for shared_file in tasks_path().glob("_*_yaml"):
-        shutil.copy(shared_file, tmp_path)
-    spec = Catalogue(tmp_path).tasks["mediconfusion_gd"]
-    item = {"id": "1_2", "pair": "1", "target": "B", "options": ["x", "y"]}
-    answer = Answer(item, [-2.0, -1.0], spec.score(item, [-2.0, -1.0]))
-    review = review_of(spec)
-    assert (review.reading(answer), review.is_right(answer), review.unit_name) == (
-        "B",
-        True,
-        "pair",
-    )
-    assert (
-        review.ties(item) == review.ties(item | {"id": "1_1"}) != review.ties(item | {"pair": "2"})
-    )
-    assert plots_of(spec.folder, {}) == []
+@pytest.mark.parametrize(
+    "task", ["asclepius_judged", "clinicbench_medqa_rotated", "jmedbench_nrner"]
+)
+def test_a_run_reads_each_response_once(task, server, judge, monkeypatch):
+    hooks, read = type(TASKS[task].hooks), []
+    reading = hooks.reading
+    monkeypatch.setattr(hooks, "reading", lambda *given: read.append(given[2]) or reading(*given))
+    server.answer = lambda request: "Answer: B"
+    run(task, **server.chat())
+    assert read.count("Answer: B") == len(server.requests)

@@ -4,9 +4,9 @@ import shutil
 
 import pytest
 
+from medtasks.entities import Entities
 from medtasks.report.axes import Axis
 from medtasks.report.marking import marked_entities
-from medtasks.reviews import Entities
 from tests.cli.conftest import HOSTILE
 from tests.support.browser import choose, opened, search, shown_ids
 from tests.support.saved_runs import KEY, edited_copy, results_path, saved_run

@@ -6,6 +6,7 @@ import random
 import pytest
 from scipy.stats import kendalltau
 
+from medtasks.benchmark import Reading
 from medtasks.findings import best_fixed_report, findings_scores
 from medtasks.metrics.estimates import AGGREGATIONS
 from medtasks.replies.finding_terms import FINDINGS
@@ -46,15 +47,19 @@ def references():
     return {row["id"]: rows[row["id"]] for row in graded("asclepius_report_findings")}
 
 
+def scores_of(reply, reference):
+    return findings_scores(Reading.of_text(reply).value or "", reference)
+
+
 def f1_of_one(reply, reference):
     """Two reports without a finding agree."""
-    top, bottom = findings_scores(reply, reference)["findings_f1"]
+    top, bottom = scores_of(reply, reference)["findings_f1"]
     return top / bottom if bottom else 1.0
 
 
 def pooled_f1(replies, references):
     pairs = zip(replies, references, strict=True)
-    counts = [findings_scores(*pair)["findings_f1"] for pair in pairs]
+    counts = [scores_of(*pair)["findings_f1"] for pair in pairs]
     return AGGREGATIONS["pooled"].value(counts)
 
 
@@ -128,4 +133,4 @@ def test_an_invented_finding_costs_however_it_is_hedged_and_a_repeated_one_earns
     "reply", ["<think>An effusion?</think>Normal.", "I'm sorry, I cannot assess this effusion."]
 )
 def test_reasoning_and_refusals_affirm_nothing(reply):
-    assert findings_scores(reply, "Effusion.")["findings_precision"] == (0, 0)
+    assert scores_of(reply, "Effusion.")["findings_precision"] == (0, 0)

@@ -61,4 +61,5 @@ def test_a_sixth_benchmark_is_one_folder_and_its_sample(tmp_path, server):
     assert re.search(r"(?m)^triage +500 +- +here *$", done.stdout)
     assert "Dandruff." in (tmp_path / "report.html").read_text(encoding="utf-8")
     assert "value: 0.75" in (tmp_path / "README.md").read_text(encoding="utf-8")
-    assert (tmp_path / "export" / "items" / "triage.csv").is_file()
+    exported = (tmp_path / "export" / "items" / "triage.csv").read_text(encoding="utf-8")
+    assert '"Yes, it is.","Yes, it is.","yes"' in exported  # the response, its reading, the key

@@ -13,7 +13,6 @@ from rouge_score.rouge_scorer import RougeScorer
 from medtasks import MedtasksError
 from medtasks.base.settings import Settings
 from medtasks.harness.catalogue import Catalogue
-from medtasks.reviews import review_of
 from medtasks.scoring.task_data import TaskData
 from tests.support.asclepius import SENTENCES, image_ids, is_short, user_text
 from tests.support.harness import local_gsm8k, record, run
@@ -205,8 +204,8 @@ def real_task(kind, root=None):
     ("kind", "right"), [("mc", 256), ("yesno", 418), ("severity", 103), ("open", 23)]
 )
 def test_the_majority_answer(kind, right):
-    review = review_of(Catalogue(only="asclepius").tasks[f"asclepius_{kind}"])
-    assert review.majority(real_task(kind)[1].items) == {"acc": right / SIZES[kind]}
+    hooks = Catalogue(only="asclepius").tasks[f"asclepius_{kind}"].hooks
+    assert hooks.majority(real_task(kind)[1].items) == {"acc": right / SIZES[kind]}
 
 
 @pytest.mark.usefixtures("no_exam")

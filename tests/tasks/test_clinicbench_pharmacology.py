@@ -173,7 +173,7 @@ def test_the_verdict_is_read_with_care_and_as_opencompass_reads_it(server, judge
 def test_verdicts(verdict, careful, opencompass):
     judging = module("answers.pharmacology").OpenCompassJudge("acc")
     assert judging.read(verdict) is careful
-    assert judging.score({"verdict": verdict}, careful, {"acc": 1})["acc_authors"] == opencompass
+    assert judging.score_verdict(verdict)["acc_authors"] == opencompass
 
 
 def test_a_judge_can_grade_a_finished_run(server, judge, tmp_path, medtasks):

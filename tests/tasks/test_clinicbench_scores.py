@@ -175,7 +175,7 @@ def test_the_gold_totals_are_the_notes(root, data_set, total):
 def test_the_best_constant_scores_what_it_claims(root, score, data_set):
     spec = Catalogue().tasks[f"clinicbench_{data_set}"]
     items = TaskData(spec, Settings(data_dir=root)).items
-    constants = module("baselines").best_constants(spec, items)
+    constants = spec.hooks.best_constants(items)
     assert next(iter(constants)) == next(iter(spec.metrics))
     for metric, (reply, value) in constants.items():
         assert score(data_set, [reply] * len(items))[metric] == pytest.approx(value)

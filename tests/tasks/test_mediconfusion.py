@@ -203,8 +203,8 @@ def test_the_authors_tie_rules(mode, winner):
     ],
 )
 def test_the_gap_rule(verdict, choice, failed):
-    item = {"pair": "p", "question": "", "target": "A", "options": ["x", "y"], "verdict": verdict}
-    scores = TASKS["mediconfusion_ff"].score(item, "reply")
+    item = {"pair": "p", "question": "", "target": "A", "options": ["x", "y"]}
+    scores = TASKS["mediconfusion_ff"].score(item, "reply", verdict)
     assert (scores["confusion"][1], scores["judge_failure_rate"][1]) == (choice, failed)
 
 

@@ -10,7 +10,7 @@ from tests.support.cases import case, data_root, transcript
 from tests.support.harness import prompts, record, run
 from tests.support.tiny_models import chat_template
 
-list_scores = import_from(tasks_path() / "medsyn", "differential").list_scores
+list_scores = import_from(tasks_path() / "medsyn", "hooks").hooks_for("en", "ddx").score
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from tests.support.shared import write_jsonl
 
 FOLDER = tasks_path() / "medsyn"
 SOURCE = import_from(FOLDER, "sources").COLLECTIONS["ja"]
-list_scores = import_from(FOLDER, "differential").list_scores
+list_scores = import_from(FOLDER, "hooks").hooks_for("en", "ddx").score
 
 
 def read(root, *rows, **mapping):

@@ -6,9 +6,10 @@ from types import SimpleNamespace
 import pytest
 
 from medtasks import tasks_path
+from medtasks.base.record import Record
 from medtasks.harness.catalogue import Catalogue
-from medtasks.published import published_tables
-from medtasks.reviews import plots_of, review_of
+from medtasks.plots import plots_of
+from medtasks.published import published_tables, references
 from medtasks.task_spec import import_from
 from tests.support.shared import shared_json
 
@@ -28,9 +29,15 @@ def result(name, scored=(), total=100, **record):
     spec = TASKS[name]
     record = {"data": "official", "checksum": "c", "items": 100, "replies": 100} | record
     values = dict.fromkeys(spec.metrics, 0.4321)
+    blank = {name: (0, 0) if m.aggregation == "pooled" else 0 for name, m in spec.metrics.items()}
+    scored = [(item, blank | scores) for item, scores in scored]
     sizes = {"shots": 0, "items": 100, "total": total}
     return SimpleNamespace(
-        spec=spec, values=values, record=record, scored_items=lambda: list(scored), **sizes
+        spec=spec,
+        values=values,
+        record=Record(**record),
+        scored_items=lambda: list(scored),
+        **sizes,
     )
 
 
@@ -80,8 +87,8 @@ def test_a_whole_run_is_ranked_on_medthinkvqas_leaderboard_as_other_prompts():
     rows = tables(result("medsyn_medthinkvqa_fdx"))[title].for_people()
     assert [row["fdx_acc"] for row in rows[15:18]] == ["44.17", "43.21", "43.19"]
     assert rows[16]["model"].startswith("this run")
-    best, *_ = review_of(TASKS["medsyn_medthinkvqa_fdx"]).published("medsyn_medthinkvqa_fdx")
-    assert best == ("claude-4.6-opus, other prompts", "fdx_acc", 0.5722)
+    best, *_ = references(TASKS["medsyn_medthinkvqa_fdx"], "medsyn_medthinkvqa_fdx")
+    assert best[:3] == ("claude-4.6-opus, other prompts", "fdx_acc", 0.5722)
 
 
 @pytest.mark.parametrize("mark", [{}, *MARKS])
@@ -109,9 +116,9 @@ def test_asclepius_is_set_beside_the_paper_only_by_acc_paper():
     assert "--judge" in table.notes[0]
     assert not any("beside" in title for title in tables(*asclepius()[1:]))
     spec = TASKS["asclepius_mc"]
-    assert not review_of(spec).published("asclepius")
-    figures = review_of(spec.with_judge()).published("asclepius")
-    assert ("GPT-4V", "acc_paper", 0.543) in figures
+    assert not references(spec, "asclepius")
+    figures = references(spec.with_judge(), "asclepius")
+    assert ("GPT-4V", "acc_paper", 0.543) in [figure[:3] for figure in figures]
 
 
 def test_questions_on_one_image_are_one_unit_in_the_standard_error():
@@ -133,13 +140,13 @@ def test_questions_on_one_image_are_one_unit_in_the_standard_error():
         ("asclepius_report", "rougeL_authors", "0.4321"),
     ],
 )
-def test_tables_and_reviews_agree_on_the_papers_scale(task, column, shown):
+def test_tables_and_the_scorecard_agree_on_the_papers_scale(task, column, shown):
     report = ({"images": ["i"], "specialty": None, "capacity": None}, {})
     constant = {"rougeL": {"reply": "Normal.", "value": 0.1}}
     run = result(task, [report] * task.startswith("asclepius"), best_constant=constant)
     cells = [row.get(column) for table in tables(run).values() for row in table.for_people()]
     assert shown in cells
-    scale = review_of(run.spec).scale(next(iter(run.spec.metrics)))
+    scale = run.spec.scale(next(iter(run.spec.metrics)))
     assert 0.4321 * scale == pytest.approx(float(shown))
 
 

@@ -81,7 +81,7 @@ def test_each_free_option_visits_each_free_position_once(options):
 @pytest.mark.parametrize("task", GENERATING)
 def test_always_a_gets_chance_and_is_never_consistent(server, specs, task):
     results = run(task, **server.chat())
-    sizes = [len(specs[task].choosing.options(each["doc"])) for each in results["samples"][task]]
+    sizes = [len(specs[task].hooks.options(each["doc"])) for each in results["samples"][task]]
     got = scores(results, task)
     assert len(server.requests) == sum(sizes)
     assert got["acc"] == pytest.approx(statistics.fmean(1 / size for size in sizes))
@@ -90,17 +90,17 @@ def test_always_a_gets_chance_and_is_never_consistent(server, specs, task):
 
 @pytest.mark.parametrize("task", GENERATING)
 def test_knowing_the_answers_text_gets_everything(server, specs, task, tmp_path, medtasks):
-    choosing = specs[task].choosing
+    hooks = specs[task].hooks
     items = TaskData(specs[task], Settings(data_dir=SAMPLE)).items
     # The two items of a pair differ only in their image, so one of each is asked.
     chosen = range(0, len(items), specs[task].hooks.unit_size)
 
     def letter_of_the_right_text(request):
         (right,) = {
-            choosing.options(item)[choosing.key(item)]
+            hooks.options(item)[hooks.key(item)]
             for item in map(items.__getitem__, chosen)
-            if all(line in request.text for line in choosing.stem(item).split("\n"))
-            and all(option in request.text for option in choosing.options(item))
+            if all(line in request.text for line in hooks.stem(item).split("\n"))
+            and all(option in request.text for option in hooks.options(item))
         }
         return re.search(rf"(?m)\b([A-Ja-j])[.:)] ?{re.escape(right)}(?=\s|$)", request.text)[1]
 
@@ -139,12 +139,12 @@ def test_an_option_about_others_keeps_its_meaning_and_is_counted(server, tmp_pat
 
 def test_every_real_asclepius_question_keeps_its_options_and_its_key(specs):
     spec = specs["asclepius_mc_blind_rotated"]
-    choosing, asked = spec.choosing, 0
+    hooks, asked = spec.hooks, 0
     for item in TaskData(spec, Settings(data_dir=shared())).items:
-        options, key = choosing.options(item), choosing.key(item)
-        for order, version in zip(rotations(options), spec.rotation.versions(item), strict=True):
-            assert choosing.options(version) == [options[old] for old in order], item["id"]
-            assert key is None or order[choosing.key(version)] == key, item["id"]
+        options, key = hooks.options(item), hooks.key(item)
+        for order, version in zip(rotations(options), spec.versions(item), strict=True):
+            assert hooks.options(version) == [options[old] for old in order], item["id"]
+            assert key is None or order[hooks.key(version)] == key, item["id"]
             assert sorted(version["question"]) == sorted(item["question"])
             asked += 1
     assert asked > 5 * 1175 * 0.9

@@ -1,15 +1,9 @@
-"""What a benchmark's optional `choices.py` tells the rotated variants and the contamination tests.
-
-The module gives `choosing_for(hooks)`: a `Choosing`, or None for a task that has no options.
-"""
+"""Lettered options, and those of them that cannot change places."""
 
 import re
 import unicodedata
 from collections.abc import Sequence
 from string import ascii_uppercase
-
-from medtasks.benchmark import Hooks, Response
-from medtasks.data.source import Item
 
 _JOINS = r"(?:\ ?(?:[,&+/、・と和及与或]|and|nor|or|および|または|及び)\ ?)+"
 _NAMES_LETTERS = re.compile(
@@ -29,33 +23,6 @@ _NAMES_THOSE_ABOVE = re.compile(
     |^以上(?:各项|选项)?[都均皆全]""",
     re.IGNORECASE | re.VERBOSE,
 )
-
-
-class Choosing:
-    """The defaults suit items with a `question`, a list of `options`, and a letter as `target`."""
-
-    def __init__(self, hooks: Hooks | None = None) -> None:
-        self._chooser = hooks
-
-    def chosen(self, item: Item, response: Response) -> int | None:
-        assert self._chooser, "give Choosing the task's hooks, or override `chosen`"
-        return self._chooser.chosen(item, response)
-
-    def stem(self, item: Item) -> str:
-        return str(item["question"])
-
-    def options(self, item: Item) -> list[str]:
-        return list(item["options"])
-
-    def key(self, item: Item) -> int | None:
-        return position_of(item["target"])
-
-    def reordered(self, item: Item, order: Sequence[int]) -> Item:
-        """The same item with the option from `order[n]` at position n."""
-        return item | {
-            "options": [item["options"][old] for old in order],
-            "target": ascii_uppercase[order.index(ascii_uppercase.index(item["target"]))],
-        }
 
 
 def lettered(options: Sequence[str]) -> dict[str, str]:

@@ -11,7 +11,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from medtasks.reviews import Answer
+from medtasks.answers import Answer
 from medtasks.summaries import Cell
 from medtasks.task_spec import TaskSpec
 

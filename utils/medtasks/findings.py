@@ -4,19 +4,21 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import accumulate
 
+from medtasks.benchmark import Reading
+from medtasks.entities import Entities, marked_sets
 from medtasks.metrics.sets import set_fractions
-from medtasks.replies.answer import answer_of
 from medtasks.replies.findings import findings_of
-from medtasks.replies.refusal import is_refusal
 
 
-def findings_in_reply(reply: str) -> frozenset[str]:
-    return frozenset() if is_refusal(reply) else findings_of(answer_of(reply))
+def marked_findings(reading: Reading, reference: str) -> Entities:
+    affirmed, gold = findings_of(reading.value or ""), findings_of(reference)
+    names = {name: name for name in affirmed | gold}
+    return Entities("", marked_sets(affirmed, gold, names), "Invented")
 
 
-def findings_scores(reply: str, reference: str) -> dict[str, tuple[int, int]]:
+def findings_scores(report: str, reference: str) -> dict[str, tuple[int, int]]:
     """Counts to be pooled, since a mean over reports would pay for calling every chest normal."""
-    fractions = set_fractions(findings_in_reply(reply), findings_of(reference))
+    fractions = set_fractions(findings_of(report), findings_of(reference))
     return {f"findings_{name}": fraction for name, fraction in fractions.items()}
 
 

@@ -1,10 +1,13 @@
-"""The plots that a benchmark can give the report."""
+"""The plots that `plots(runs)` in a benchmark's `summary.py` can give the report."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 from medtasks.metrics.resampling import Interval
+from medtasks.summaries import TaskResult, as_published
+from medtasks.task_spec import optional_hook
 
 
 @dataclass(frozen=True)
@@ -37,3 +40,9 @@ class Scatter:
 
 
 Plot = DotPlot | Scatter
+
+
+def plots_of(folder: Path, runs: Mapping[str, Sequence[TaskResult]]) -> list[Plot]:
+    """Of the tasks as their papers ask them."""
+    plain = {run: own for run, each in runs.items() if (own := as_published(each))}
+    return list(optional_hook(folder, "summary", "plots", lambda _runs: ())(plain)) if plain else []

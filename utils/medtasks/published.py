@@ -3,11 +3,29 @@
 from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from pydantic import BaseModel, TypeAdapter
 
 from medtasks.marks import marks_of
 from medtasks.summaries import Cell, TaskResult
+from medtasks.task_spec import TaskSpec
+
+
+class Beside(BaseModel, frozen=True, extra="forbid"):
+    """Which scores the report sets the highlighted rows beside."""
+
+    metrics: dict[str, str] = {}  # by the name of a task or a group
+    column: str = ""
+    caution: str = ""  # after each row's name
+    note: str = ""  # how far the figures can be trusted, and compared
+
+
+class Reference(NamedTuple):
+    name: str
+    metric: str
+    value: float
+    note: str
 
 
 class PublishedTable(BaseModel, frozen=True, extra="forbid"):
@@ -17,6 +35,7 @@ class PublishedTable(BaseModel, frozen=True, extra="forbid"):
     columns: list[str]
     rows: dict[str, list[float]]  # by model or person, as printed there
     highlighted: list[str]  # the few rows to set beside a single score
+    beside: Beside = Beside()
 
     def column(self, name: str) -> dict[str, float]:
         """By model or person, on our metrics' scale of 0 to 1."""
@@ -41,6 +60,17 @@ class PublishedTable(BaseModel, frozen=True, extra="forbid"):
 def published_tables(folder: Path) -> Mapping[str, PublishedTable]:
     text = (folder / "published.json").read_bytes()
     return TypeAdapter(dict[str, PublishedTable]).validate_json(text)
+
+
+def references(spec: TaskSpec, name: str) -> list[Reference]:
+    """For a task, or the group of that name which it opens, in a run without marks."""
+    has_figures = (spec.folder / "published.json").is_file()
+    return [
+        Reference(who + own.caution, metric, table.column(own.column)[who], own.note)
+        for table in (published_tables(spec.folder).values() if has_figures else ())
+        if (metric := (own := table.beside).metrics.get(name, "")) in spec.metrics
+        for who in table.highlighted
+    ]
 
 
 def is_comparable(results: Sequence[TaskResult]) -> bool:

@@ -8,11 +8,10 @@ from typing import Any, NamedTuple, Protocol
 from medtasks.base.record import Record
 from medtasks.data.source import Item
 from medtasks.marks import marked
-from medtasks.task_spec import TaskSpec
+from medtasks.task_spec import Points, TaskSpec
 
 Cell = str | int | float | None
 
-OUT_OF_100 = ("bleu", "chrf")  # how the names of such metrics start
 UNDECIDED = "undecided_rate"  # the responses that the primary metric's rule could not decide
 _MOST_MODELS_NAMED = 3
 
@@ -89,11 +88,11 @@ def as_document(tables: Sequence[Table]) -> dict[str, Any]:
     }
 
 
-def shown(cell: Cell, scale: int = 1, metric: str = "") -> str:
+def shown(cell: Cell, scale: int = 1) -> str:
     """Percentages, and scores out of 100 such as BLEU, get two decimals, as papers give them."""
     if not isinstance(cell, float):
         return "-" if cell is None else " ".join(str(cell).split())
-    is_large = scale > 1 or abs(cell) > 1 or metric.startswith(OUT_OF_100)
+    is_large = scale > 1 or abs(cell) > 1 or isinstance(scale, Points)
     return f"{cell * scale:.{2 if is_large else 4}f}"
 
 

@@ -3,7 +3,6 @@
 import hashlib
 import importlib.machinery
 import importlib.util
-import math
 import re
 import sys
 from collections import Counter
@@ -16,14 +15,33 @@ from typing import Any
 from jinja2 import StrictUndefined, Template, TemplateError
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
-from medtasks.base.completion import details_of
-from medtasks.benchmark import IMAGE_PLACE, Hooks, ItemScores, Judging, Prompt, Response
-from medtasks.choices import Choosing
+from medtasks import rotation
+from medtasks.answers import Answer
+from medtasks.benchmark import IMAGE_PLACE, About, Hooks, ItemScores, Judging, Prompt, Response
 from medtasks.data.folder import DataFolder
 from medtasks.data.source import Item
 from medtasks.data.wording import Wording
 from medtasks.errors import MedtasksError, first_few
-from medtasks.rotation import Rotation
+from medtasks.metrics import resampling
+from medtasks.metrics.estimates import AGGREGATIONS
+
+# A share and a similarity run from 0 to 1, but a similarity calls no response right or wrong.
+# Points are out of 100.
+_SCALES = ("share", "similarity", "points", "correlation", "number")
+_SCALE_BY_AGGREGATION = {
+    "bleu": "points",
+    "chrf": "points",
+    "pearson": "correlation",
+    "count": "number",
+}
+_ENDED = {
+    "review": "`about`, `facets`, `chance` and `majority` of its Hooks, and `plots` in summary.py",
+    "choices": "`options`, `key`, `reordered`, `stem` and `reading` of its Hooks",
+}
+
+
+class Points(int):
+    """The factor of a score that is out of 100 already, and is shown as a percentage is."""
 
 
 @dataclass(frozen=True)
@@ -32,10 +50,23 @@ class Metric:
     undefined_when: str = "its denominator is empty"
     often_undefined: bool = False  # by design, so that it needs no warning
     higher_is_better: bool | None = None
+    scale: str = "share"
 
     @classmethod
     def from_config(cls, entry: Mapping[str, Any]) -> "Metric":
-        return cls(**{each.name: entry[each.name] for each in fields(cls) if each.name in entry})
+        for key, known in (("aggregation", AGGREGATIONS), ("scale", _SCALES)):
+            if (given := entry.get(key, "share" if key == "scale" else None)) not in known:
+                raise MedtasksError(
+                    f"The metric {entry['metric']} has the {key} {given!r}. "
+                    f"In its YAML, name one of {', '.join(known)}."
+                )
+        own = {each.name: entry[each.name] for each in fields(cls) if each.name in entry}
+        own.setdefault("scale", _SCALE_BY_AGGREGATION.get(entry["aggregation"], "share"))
+        return cls(**own)
+
+    @property
+    def is_a_share(self) -> bool:
+        return self.scale in ("share", "similarity")
 
 
 @dataclass(frozen=True)
@@ -81,20 +112,55 @@ class TaskSpec:
         assert self.hooks.judging, f"{self.name} has no rules for a judge"
         return self.hooks.judging
 
-    @property
-    def choosing(self) -> Choosing | None:
-        """None for a task without options."""
-        choosing_for = optional_hook(self.folder, "choices", "choosing_for", lambda _hooks: None)
-        found: Choosing | None = choosing_for(self.hooks)
-        return found
+    @cached_property
+    def about(self) -> About:
+        """With what the hooks leave unsaid filled in."""
+        own = self.hooks.about
+        title = own.title or self.benchmark
+        return own._replace(
+            title=title,
+            unit=own.unit or ("pair" if self.hooks.unit_size > 1 else "item"),
+            hub_id=own.hub_id or self.benchmark,
+            hub_task=own.hub_task
+            or ("image-text-to-text" if self.has_images else "text-generation"),
+            card_title=own.card_title or title,
+        )
+
+    def usual_name(self, name: str) -> str:
+        """Of this task, or of a group that it opens, in the benchmark's usual wording."""
+        return name.replace(f"_{self.about.variant}", "") if self.about.variant else name
+
+    def scale(self, metric: str) -> int:
+        """What a table for people multiplies the metric by, to have the paper's scale."""
+        own = self.metrics[metric]
+        if own.scale == "points":
+            return Points(1)
+        return 100 if own.is_a_share and self.about.in_percent else 1
 
     @cached_property
-    def rotation(self) -> Rotation | None:
-        choosing = self.choosing if self.is_rotated else None
-        return Rotation(self.hooks, choosing, list(self.metrics)) if choosing else None
+    def deciding_metric(self) -> str | None:
+        """The one that tells whether an item is right, if the score is no matter of degree."""
+        if self.is_rotated:
+            return "consistent_acc"
+        for name, metric in self.metrics.items():
+            if metric.scale != "number":
+                tells = metric.aggregation in ("mean", "paired_mean", "both_of_pair", "pooled")
+                is_gain = metric.scale == "share" and metric.higher_is_better is not False
+                return name if (tells and is_gain) or metric.aggregation == "pearson" else None
+        return None
+
+    def units(self, items: Iterable[Item]) -> list[str]:
+        """The independent unit of each item."""
+        return resampling.linked(map(self.hooks.ties, items))
+
+    def versions(self, item: Item) -> list[Item]:
+        return rotation.versions(self.hooks, item) if self.is_rotated else [item]
 
     def prompts(self, item: Item, wording: Wording) -> list[Prompt]:
-        return (self.rotation or self.hooks).prompts(item, wording)
+        if not self.is_rotated:
+            return self.hooks.prompts(item, wording)
+        prompts = [(each, self.hooks.prompt(each, wording)) for each in self.versions(item)]
+        return [replace(prompt, fields=each | dict(prompt.fields)) for each, prompt in prompts]
 
     @property
     def has_changed_prompt(self) -> bool:
@@ -139,7 +205,7 @@ class TaskSpec:
 
     def choices(self, item: Item, prompt: int) -> list[str]:
         """The texts to score after the item's prompt of that number."""
-        return self.hooks.choices(self.rotation.versions(item)[prompt] if self.rotation else item)
+        return self.hooks.choices(self.versions(item)[prompt] if self.is_rotated else item)
 
     def wording(self, data: DataFolder) -> Wording:
         return Wording(data, self.folder / "wording.json")
@@ -157,53 +223,56 @@ class TaskSpec:
             "so the metrics over pairs leave them out."
         ]
 
-    def score(self, item: Item, response: Response) -> ItemScores:
-        """A judged task's item holds the judge's text as `verdict`."""
-        scores = self._score(item, response)
-        replies = [response] if isinstance(response, str) else response
-        filtered = sum(details_of(reply).rejected == "filtered" for reply in replies)
-        if filtered and "refusal_rate" in scores:
-            unit, rate = _unit_and_value(scores["refusal_rate"])
-            rate += filtered / len(replies)
-            return {**scores, "refusal_rate": (*unit, rate) if unit else rate}
-        return scores
+    def score(self, item: Item, response: Response, verdict: str | None = None) -> ItemScores:
+        return Answer(self, item, response, verdict).scores
 
-    def invalid_replies(
-        self, item: Item, response: Response, scores: ItemScores
-    ) -> list[tuple[str, str]]:
-        """The item's id and a reply to quote, if none of its replies could be read."""
-        reply = response if isinstance(response, str) else response[0]
-        if invalid_share(scores) < 1 or not self._may_quote(item):
-            return []
-        return [(str(item["id"]), str(reply))]
-
-    def _may_quote(self, item: Item) -> bool:
-        said = (item, self.hooks.data_record([item]))
-        return not (self.hooks.source().credentialed or any(s.get("confidential") for s in said))
-
-    def _score(self, item: Item, response: Response) -> ItemScores:
-        if isinstance(response, str) and not self.rotation:
-            by_rule = self.hooks.score(item, response)
-            if not self.is_judged:
-                return by_rule
-            grade = None if item["verdict"] is None else self.judging.read(item["verdict"])
-            was_asked = item["verdict"] is not None and not details_of(response).rejected
-            failed = float(was_asked and grade is None)
-            judged = self.judging.score(item, grade, by_rule)
-            failure = (self.hooks.unit(item), failed) if self.hooks.unit_size > 1 else failed
-            return {**by_rule, **judged, "judge_failure_rate": failure}
-        scorer = self.rotation or self.hooks
-        if isinstance(response, str):
-            return scorer.score_replies(item, [response])
-        if not self.uses_likelihoods:
-            return scorer.score_replies(item, [str(reply) for reply in response])
-        likelihoods = [float(likelihood) for likelihood in response]
-        if any(map(math.isnan, likelihoods)):
+    def check(self, items: Sequence[Item], wording: Wording) -> None:
+        """Find the faults of a benchmark that would cost requests, or would give a wrong score."""
+        is_blind = "_blind" in (self.based_on or self.name)
+        if not (self.has_images or is_blind) and any(item.get("images") for item in items):
             raise MedtasksError(
-                f"Item {item['id']} of {self.name} got a log-likelihood of NaN. "
-                "Run the model with a wider dtype, such as bfloat16 or float32."
+                f"{self.name} would not send its items' images. Add `doc_to_image: images` to its "
+                "YAML, or end its name in _blind."
             )
-        return scorer.score_likelihoods(item, likelihoods)
+        tells_position = self.uses_likelihoods or type(self.hooks).reading is not Hooks.reading
+        if self.is_rotated and not (tells_position and any(map(self.hooks.options, items))):
+            raise MedtasksError(
+                f"{self.name} is rotated, so its hooks need `options` and `reading`."
+            )
+        item, prompts = items[0], len(self.prompts(items[0], wording))
+        # Scoring a blank response shows a misspelt metric.
+        if self.uses_likelihoods:
+            self.score(item, [0.0 for number in range(prompts) for _ in self.choices(item, number)])
+        else:
+            self.with_judge().score(item, [""] * prompts if prompts > 1 else "", verdict="")
+
+    @cached_property
+    def over_pairs(self) -> frozenset[str]:
+        own = self.metrics.items()
+        return frozenset(name for name, m in own if AGGREGATIONS[m.aggregation].is_over_pairs)
+
+    def paired(self, item: Item, scores: Mapping[str, Any]) -> ItemScores:
+        """With the pair's id before each value over pairs, as aggregations and samples have it."""
+        pairs = {n: (self.hooks.unit(item), scores[n]) for n in self.over_pairs if n in scores}
+        return {**scores, **pairs}
+
+    def unpaired(self, scores: ItemScores) -> dict[str, Any]:
+        """Hooks may give those ids themselves."""
+        ids = (name for name in self.over_pairs if isinstance(scores.get(name), tuple | list))
+        own: dict[str, Any] = dict(scores)
+        return own | {name: own[name][1] for name in ids}
+
+    def baselines(self, items: Sequence[Item]) -> dict[str, Mapping[str, float]]:
+        """By metric, what guessing scores, and what the commonest answer does."""
+        majority = {} if self.is_rotated else self.hooks.majority(items)
+        if not isinstance(majority, Mapping):
+            scores = [self.paired(*each) for each in zip(items, majority, strict=True)]
+            majority = {
+                name: AGGREGATIONS[metric.aggregation].value([each[name] for each in scores])
+                for name, metric in self.metrics.items()
+                if name in scores[0]
+            }
+        return {"chance": self.hooks.chance(items), "majority": majority}
 
     @classmethod
     def from_config(cls, config: Mapping[str, Any], tasks_folder: Path) -> "TaskSpec":
@@ -219,7 +288,7 @@ class TaskSpec:
             options=options,
             metrics=_metrics(config["metric_list"]),
             judge_metrics=_metrics(config.get("judge_metric_list", ())),
-            hooks=import_from(folder, "hooks").hooks_for(config["dataset_name"], **options),
+            hooks=_hooks(folder, config["dataset_name"], options),
             template=config["doc_to_text"],
             is_rotated=config.get("rotated", False),
             description=config.get("description") or "",
@@ -240,14 +309,23 @@ def _regex_replace(text: str, pattern: str, repl: str, count: int = 0) -> str:
     return re.sub(pattern, repl, text, count=count)
 
 
-def _unit_and_value(score: float | Sequence[Any]) -> tuple[Sequence[Any], float]:
-    """A metric over pairs has the pair's id before its value."""
-    return (score[:-1], float(score[-1])) if isinstance(score, Sequence) else ((), float(score))
-
-
-def invalid_share(scores: ItemScores) -> float:
-    """Of one item's replies."""
-    return _unit_and_value(scores.get("invalid_rate", 0.0))[1]
+def _hooks(folder: Path, dataset_name: str, options: Mapping[str, Any]) -> Hooks:
+    for module, replacement in _ENDED.items():
+        if (path := folder / f"{module}.py").is_file():
+            raise MedtasksError(
+                f"{path} is no longer read. Its place is taken by {replacement}. "
+                "Move its code there, and remove the file."
+            )
+    hooks: Hooks = import_from(folder, "hooks").hooks_for(dataset_name, **options)
+    own = type(hooks)
+    if (own.grade, own.score, own.score_likelihoods, own.score_replies) == (
+        Hooks.grade,
+        Hooks.score,
+        Hooks.score_likelihoods,
+        Hooks.score_replies,
+    ):
+        raise MedtasksError(f"{folder / 'hooks.py'}: give {own.__name__} a `grade` or a `score`.")
+    return hooks
 
 
 def _metrics(entries: Iterable[Mapping[str, Any]]) -> dict[str, Metric]:

@@ -1,11 +1,11 @@
 """What the hooks of all ClinicBench data sets share."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from medtasks.benchmark import Hooks, Prompt
+from medtasks.benchmark import About, Hooks, Prompt
 from medtasks.data.source import Item, Source
 from medtasks.data.wording import Wording
 
@@ -21,6 +21,15 @@ class Constant(NamedTuple):
 
 
 class ClinicHooks(Hooks):
+    about = About(
+        "ClinicBench",
+        featured={
+            "clinicbench": "Pharmacology questions, as OpenCompass runs it",
+            "clinicbench_open": "The suite's 13 data sets that need no credentials",
+            "clinicbench_suite": "All 17 clinical data sets; four need MIMIC access",
+        },
+        quoting_columns=("constant_reply",),
+    )
     max_shots: int | None = None
     questions_name_a_drug = False
     has_our_prompt = True
@@ -32,6 +41,9 @@ class ClinicHooks(Hooks):
     @abstractmethod
     def best_constants(self, items: Sequence[Item]) -> dict[str, Constant]:
         """For each metric of the paper's table, the primary one first."""
+
+    def majority(self, items: Sequence[Item]) -> Mapping[str, float]:
+        return {metric: best.value for metric, best in self.best_constants(items).items()}
 
     def source(self) -> Source:
         return self.data_set.source
@@ -55,9 +67,6 @@ class ClinicHooks(Hooks):
 
     def demonstration_source(self) -> Source:
         return self.data_set.examples or self.data_set.source
-
-    def read_demonstrations(self, path: Path) -> list[Item]:
-        return self.data_set.read(path)
 
     def demonstrations(
         self, items: Sequence[Item], pool: Sequence[Item], shots: int, seed: int | None

@@ -6,25 +6,27 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence, Set
 from itertools import accumulate
 
-from medtasks.benchmark import ItemScores
+from medtasks.benchmark import ItemScores, Reading
 from medtasks.data.source import Item
+from medtasks.entities import Entities, marked_sets
 from medtasks.metrics.estimates import AGGREGATIONS
 from medtasks.metrics.sets import set_fractions
 from medtasks.replies.labels import read_labels
 from medtasks.replies.name_lists import normalised, read_names, read_names_after_bar
-from medtasks.replies.refusal import is_refusal
 from medtasks.replies.tagged_words import read_tagged_mentions
 
 from ..labels import HALLMARKS
 from .common import ClinicHooks, Constant
 
+_OF_DISEASES = ClinicHooks.about._replace(unit="sentence", hub_task="token-classification")
+
 
 class ListAnswer(ClinicHooks):
     @abstractmethod
     def predicted(self, item: Item, reply: str) -> Set[Hashable] | None:
-        """In the terms of `gold`, or None where the reply cannot be read."""
+        """In the terms of `wanted`, or None where the reply cannot be read."""
 
-    def gold(self, item: Item) -> Set[Hashable]:
+    def wanted(self, item: Item) -> Set[Hashable]:
         return self.names(item).keys()
 
     def names(self, item: Item) -> dict[str, str]:
@@ -34,21 +36,28 @@ class ListAnswer(ClinicHooks):
     def as_reply(self, names: Sequence[str]) -> str:
         return "\n".join(names)
 
-    def score(self, item: Item, reply: str) -> ItemScores:
-        refused = is_refusal(reply)
-        predicted = None if refused else self.predicted(item, reply)
-        return {
-            **set_fractions(predicted or set(), self.gold(item)),
-            "invalid_rate": float(predicted is None),
-            "refusal_rate": float(refused),
-        }
+    def reading(self, item: Item, response: str) -> Reading:
+        return Reading.of_text(response, lambda reply: self.predicted(item, reply))
+
+    def grade(self, item: Item, reading: Reading) -> ItemScores:
+        return set_fractions(reading.value or set(), self.wanted(item))
+
+    def gold(self, item: Item) -> str:
+        return "; ".join(item["labels"]) or "(none)"
+
+    def entities(self, item: Item, reading: Reading) -> Entities:
+        """Only diseases stand in the text; drugs and hallmarks are just listed."""
+        predicted = reading.value or set()
+        names = {each: str(each) for each in predicted} | self.names(item)
+        marks = marked_sets(predicted, self.wanted(item), names | dict(enumerate(item["labels"])))
+        return Entities(item["text"] if self.about is _OF_DISEASES else "", marks)
 
     def best_constants(self, items: Sequence[Item]) -> dict[str, Constant]:
         """The best list is the commonest few entries, so only its length has to be found."""
         named = [self.names(item) for item in items]
         spellings = {form: name for names in named for form, name in names.items()}
         ranked = Counter(form for names in named for form in names).most_common()
-        gold = sum(len(self.gold(item)) for item in items)
+        gold = sum(len(self.wanted(item)) for item in items)
         hits = accumulate(count for _, count in ranked)
         scores = [2 * hit / (size * len(items) + gold) for size, hit in enumerate(hits, 1)]
         if not scores:
@@ -60,7 +69,7 @@ class ListAnswer(ClinicHooks):
 class Drugs(ListAnswer):
     """A gold entry, often `Generic (Brand)`, is matched by either name, once."""
 
-    def gold(self, item: Item) -> Set[Hashable]:
+    def wanted(self, item: Item) -> Set[Hashable]:
         return set(range(len(item["labels"])))
 
     def names(self, item: Item) -> dict[str, str]:
@@ -84,7 +93,7 @@ class Drugs(ListAnswer):
         """Scored as a reply is, since one entry's generic name can be another's brand."""
         reply = super().best_constants(items)["f1"].reply
         names = list(read_names(reply))
-        counts = [set_fractions(self._matched(item, names), self.gold(item)) for item in items]
+        counts = [set_fractions(self._matched(item, names), self.wanted(item)) for item in items]
         return {"f1": Constant(reply, AGGREGATIONS["pooled"].value([c["f1"] for c in counts]))}
 
 
@@ -93,6 +102,8 @@ def _drug_names(entry: str) -> list[str]:
 
 
 class ListedEntities(ListAnswer):
+    about = _OF_DISEASES
+
     def predicted(self, item: Item, reply: str) -> Set[Hashable] | None:
         return read_names_after_bar(reply, self.names(item), item["text"])
 
@@ -101,6 +112,8 @@ class ListedEntities(ListAnswer):
 
 
 class TaggedEntities(ListAnswer):
+    about = _OF_DISEASES
+
     def predicted(self, item: Item, reply: str) -> Set[Hashable] | None:
         mentions = read_tagged_mentions(reply, "Disease")
         return None if mentions is None else _normal_forms(mentions)

@@ -9,6 +9,7 @@ from medtasks.data.source import Item
 from medtasks.data.wording import Wording, fill
 from medtasks.replies.grades import declared_grade, grading_text
 
+from ..sets import SLICE
 from .single import Letter
 
 _WORD = r"(?:in|not\ )?correct"
@@ -43,15 +44,19 @@ class OpenCompassJudge(ExaminedJudging):
         return grade == "A" if grade else None
 
     def score(self, item: Item, grade: bool | None, by_rule: ItemScores) -> ItemScores:
-        # OpenCompass takes the first capital A or B, even inside a word.
-        first = re.search("[AB]", item["verdict"])
-        attempted, right = int(bool(first)), int(bool(first and first[0] == "A"))
         readable = grade is not None
         return {
             self._metric: float(bool(grade)),
-            f"{self._metric}_authors": float(right),
             "acc_rule": by_rule["acc"],
             "judge_disagreement": (int(readable and grade != by_rule["acc"]), int(readable)),
+        }
+
+    def score_verdict(self, verdict: str) -> ItemScores:
+        """OpenCompass takes the first capital A or B, even inside a word."""
+        first = re.search("[AB]", verdict)
+        attempted, right = int(bool(first)), int(bool(first and first[0] == "A"))
+        return {
+            f"{self._metric}_authors": float(right),
             "accuracy_given_attempted": (right, attempted),
             "attempted_ratio": float(attempted),
         }
@@ -71,6 +76,7 @@ class OpenCompassJudge(ExaminedJudging):
 
 
 class Pharmacology(Letter):
+    about = Letter.about._replace(card_title=f"ClinicBench, {SLICE}")
     has_our_prompt = False
     questions_name_a_drug = True
     judging = OpenCompassJudge("acc_judged")

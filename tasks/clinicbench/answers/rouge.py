@@ -4,13 +4,12 @@ import statistics
 from collections import Counter
 from collections.abc import Sequence
 
-from medtasks.benchmark import ItemScores
+from medtasks.benchmark import ItemScores, Reading
 from medtasks.data.source import Item
-from medtasks.findings import best_fixed_report, findings_scores
+from medtasks.entities import Entities
+from medtasks.findings import best_fixed_report, findings_scores, marked_findings
 from medtasks.metrics.estimates import AGGREGATIONS
 from medtasks.metrics.overlap import common_length, rouge_l
-from medtasks.replies.answer import answer_of
-from medtasks.replies.refusal import is_refusal
 
 from .common import ClinicHooks, Constant
 
@@ -33,12 +32,13 @@ def _scores(reply: str, key: str) -> dict[str, float]:
 
 
 class Summary(ClinicHooks):
-    def score(self, item: Item, reply: str) -> ItemScores:
-        refused = is_refusal(reply)
+    def reading(self, item: Item, response: str) -> Reading:
+        return Reading.of_text(response)
+
+    def grade(self, item: Item, reading: Reading) -> ItemScores:
         return {
-            "rougeL": 0.0 if refused else rouge_l(answer_of(reply), item["target"])[0],
-            "rougeL_authors": authors_rouge_l(reply, item["target"]),
-            "refusal_rate": float(refused),
+            "rougeL": rouge_l(reading.value or "", item["target"])[0],
+            "rougeL_authors": authors_rouge_l(reading.response, item["target"]),
         }
 
     def best_constants(self, items: Sequence[Item]) -> dict[str, Constant]:
@@ -60,8 +60,12 @@ class Summary(ClinicHooks):
 class Impression(Summary):
     """Of a chest X-ray."""
 
-    def score(self, item: Item, reply: str) -> ItemScores:
-        return {**super().score(item, reply), **findings_scores(reply, item["target"])}
+    def grade(self, item: Item, reading: Reading) -> ItemScores:
+        findings = findings_scores(reading.value or "", item["target"])
+        return {**super().grade(item, reading), **findings}
+
+    def entities(self, item: Item, reading: Reading) -> Entities:
+        return marked_findings(reading, item["target"])
 
     def best_constants(self, items: Sequence[Item]) -> dict[str, Constant]:
         """Its reply holds only the names of findings, and so no credentialed text."""

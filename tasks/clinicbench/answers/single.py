@@ -1,17 +1,14 @@
 """The data sets with one answer to each item: a letter, a yes or no, or a relation."""
 
-from abc import abstractmethod
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from medtasks.benchmark import ItemScores, Response
-from medtasks.choices import lettered, position_of
+from medtasks.benchmark import ItemScores, Reading
 from medtasks.data.source import Item
 from medtasks.metrics.sets import set_fractions
-from medtasks.replies.choice import read_choice, read_polarity
+from medtasks.replies.choice import read_polarity
 from medtasks.replies.labels import read_one_label
-from medtasks.replies.refusal import is_refusal
 
 from ..labels import NO_RELATION, RELATIONS
 from ..readers.labelled import read_pubmedqa
@@ -22,20 +19,17 @@ class SingleAnswer(ClinicHooks):
     answers: tuple[str, ...] = ()  # where they are not options
     positives: tuple[str, ...] = ()  # the answers that count in F1, where that is the metric
 
-    @abstractmethod
-    def answer(self, item: Item, reply: str) -> str | None: ...
+    def reading(self, item: Item, response: str) -> Reading:
+        answer = read_polarity(response, self.stem(item), or_maybe="maybe" in self.answers)
+        return Reading(response, answer)
 
     def words(self, item: Item) -> list[str]:
         return list(self.answers)
 
-    def score(self, item: Item, reply: str) -> ItemScores:
-        answer, positives = self.answer(item, reply), set(self.positives)
-        return {
-            **(set_fractions({answer} & positives, {item["target"]} & positives)),
-            "acc": float(answer == item["target"]),
-            "invalid_rate": float(answer is None),
-            "refusal_rate": float(answer is None and is_refusal(reply)),
-        }
+    def grade(self, item: Item, reading: Reading) -> ItemScores:
+        positives = set(self.positives)
+        fractions = set_fractions({reading.value} & positives, {item["target"]} & positives)
+        return {**fractions, "acc": float(reading.value == item["target"])}
 
     def best_constants(self, items: Sequence[Item]) -> dict[str, Constant]:
         counts = Counter(item["target"] for item in items)
@@ -47,11 +41,8 @@ class SingleAnswer(ClinicHooks):
 
 
 class Letter(SingleAnswer):
-    def answer(self, item: Item, reply: str) -> str | None:
-        return read_choice(reply, lettered(item["options"]), item["question"])
-
-    def chosen(self, item: Item, response: Response) -> int | None:
-        return position_of(self.answer(item, str(response)))
+    def reading(self, item: Item, response: str) -> Reading:
+        return Reading.of_choice(response, item["options"], item["question"])
 
     def flaw(self, item: Item) -> str | None:
         return None if all(item["options"]) else "has an empty option"
@@ -61,15 +52,9 @@ class YesNo(SingleAnswer):
     answers = ("yes", "no")
     questions_name_a_drug = True
 
-    def answer(self, item: Item, reply: str) -> str | None:
-        return read_polarity(reply, item["question"])
-
 
 class YesNoMaybe(SingleAnswer):
     answers = ("yes", "no", "maybe")
-
-    def answer(self, item: Item, reply: str) -> str | None:
-        return read_polarity(reply, item["question"], or_maybe=True)
 
     def read_demonstrations(self, path: Path) -> list[Item]:
         return read_pubmedqa(path, test_half=False)
@@ -82,9 +67,6 @@ class Association(SingleAnswer):
     def stem(self, item: Item) -> str:
         return "Does it report an association?"
 
-    def answer(self, item: Item, reply: str) -> str | None:
-        return read_polarity(reply, self.stem(item))
-
 
 class Relation(SingleAnswer):
     answers = tuple(RELATIONS)
@@ -93,5 +75,5 @@ class Relation(SingleAnswer):
     def stem(self, item: Item) -> str:
         return "Which kind of interaction between two drugs does the sentence state?"
 
-    def answer(self, item: Item, reply: str) -> str | None:
-        return read_one_label(reply, list(RELATIONS), optional_prefix="DDI-")
+    def reading(self, item: Item, response: str) -> Reading:
+        return Reading(response, read_one_label(response, list(RELATIONS), optional_prefix="DDI-"))

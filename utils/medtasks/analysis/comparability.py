@@ -77,7 +77,7 @@ def _of_data(first: TaskRun, second: TaskRun) -> Iterator[Mismatch]:
     ours, theirs = _items(first), _items(second)
     images = {task.record.image_checksum for task in (first, second)}
     shared = [name for name in ours if name in theirs]
-    if changed := [name for name in shared if ours[name] != theirs[name]]:
+    if changed := [name for name in shared if _differ(ours[name], theirs[name])]:
         text = f"the data differ in {len(changed):,} item(s) of one id ({first_few(changed)})"
         yield Mismatch(text, is_grave=True)
     elif first.record.checksum != second.record.checksum:
@@ -137,4 +137,11 @@ def _of_protocol(first: TaskRun, second: TaskRun) -> Iterator[Mismatch]:
 
 
 def _items(task: TaskRun) -> dict[str, Mapping[str, Any]]:
-    return {sample.doc["id"]: sample.doc | {"verdict": None} for sample in task.samples}
+    return {sample.doc["id"]: sample.doc for sample in task.samples}
+
+
+def _differ(first: Mapping[str, Any], second: Mapping[str, Any]) -> bool:
+    """Up to version 0.2, a saved item had exactly the fields of its task's first item."""
+    return any(
+        first[field] != second[field] for field in (first.keys() & second.keys()) - {"verdict"}
+    )

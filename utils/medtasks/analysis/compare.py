@@ -128,7 +128,7 @@ def _row(ours: Result, theirs: Result, metric: str) -> Row:
         higher_is_better=ours.higher_is_better(metric),
         items=found.items,
         units=found.units,
-        unit=ours.parts[0].review.unit_name,
+        unit=ours.parts[0].spec.about.unit,
         a=found.first,
         b=found.second,
         difference=found.difference.value,

@@ -16,7 +16,7 @@ _OTHER_DATA = "Not compared, as the two have other data"
 _NOTES = (
     "Each difference has a 95% interval, over the items that both sides have. A finding is stated "
     "only if it holds after Holm's correction for all of this model's; an unclear one may be real.",
-    "Run a task's _blind and _rotated variants, and its other templates, to see more here.",
+    "Run a task's _blind and _rotated variants, and its other wordings, to see more here.",
 )
 
 
@@ -35,7 +35,7 @@ class _Finding:
         scale = self.subject.scale(metric) if for_people else 1
 
         def written(number: float | None) -> str:
-            return shown(number, scale, metric) if for_people else f"{number or 0:.3f}"
+            return shown(number, scale) if for_people else f"{number or 0:.3f}"
 
         size = self.difference.value or 0.0
         is_clear = p_holm is not None and p_holm < LEVEL
@@ -90,13 +90,13 @@ def _findings(subject: Result, subjects: Mapping[str, Result]) -> Iterator[_Find
     if spec.is_rotated:
         yield from _position(subject, subjects.get(subject.name.removesuffix(rotation.SUFFIX)))
         return
-    usual = subjects.get(subject.name.replace(f"_{spec.options.get('template')}", ""), subject)
+    usual = subjects.get(spec.usual_name(subject.name), subject)
     if usual is not subject:
-        template = usual.parts[0].spec.options.get("template")
+        variant = usual.parts[0].spec.about.variant or "usual"
         words = (
-            f"This wording scores {{size}} more than the {template} one",
-            f"This wording scores {{size}} less than the {template} one",
-            f"No clear difference from the {template} wording",
+            f"This wording scores {{size}} more than the {variant} one",
+            f"This wording scores {{size}} less than the {variant} one",
+            f"No clear difference from the {variant} wording",
         )
         yield _paired(subject, "wording", usual, subject, words)
         return

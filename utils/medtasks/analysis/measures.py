@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from medtasks.answers import Answer
 from medtasks.metrics import resampling
 from medtasks.metrics.estimates import AGGREGATIONS, Aggregation
 from medtasks.metrics.resampling import Array, Interval
-from medtasks.reviews import Answer
 from medtasks.runs.results import Result, Weighting
 from medtasks.runs.task_run import TaskRun, finite, reported_scores
 

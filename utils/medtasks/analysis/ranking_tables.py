@@ -122,7 +122,7 @@ def _wide(
     def cell(row: Row, label: str) -> str:
         if not (score := row.scores.get(label)):
             return ""
-        value, low, high = (shown(each, row.scale, row.metric) for each in score[:3])
+        value, low, high = (shown(each, row.scale) for each in score[:3])
         parts = (
             score.rank and f"#{score.rank}",
             "undefined" if score.value is None else value,
@@ -154,7 +154,7 @@ def _curve(row: Row, steps: Mapping[str, int]) -> dict[str, Cell]:
         s: _BARS[round((len(_BARS) - 1) * (v - lowest) / (span or 1))] for s, v in values.items()
     }
     best = (max if row.higher_is_better else min)(values, key=values.__getitem__)
-    first, *_, last = (shown(value, row.scale, row.metric) for value in values.values())
+    first, *_, last = (shown(value, row.scale) for value in values.values())
     return {
         "Task": _heading(row),
         "First": first,
@@ -166,14 +166,14 @@ def _curve(row: Row, steps: Mapping[str, int]) -> dict[str, Cell]:
 
 def _difference(row: compare.Row, scale: int) -> dict[str, Cell]:
     def signed(value: float | None) -> str:
-        return "+" * (value is not None and value >= 0) + shown(value, scale, row.metric)
+        return "+" * (value is not None and value >= 0) + shown(value, scale)
 
     interval = "-" if row.low is None else f"{signed(row.low)} to {signed(row.high)}"
     return {
         "Metric": row.metric,
         "Units": f"{row.units:,} {row.unit}{'s' * (row.units != 1)}",
-        "A": shown(row.a, scale, row.metric),
-        "B": shown(row.b, scale, row.metric),
+        "A": shown(row.a, scale),
+        "B": shown(row.b, scale),
         "B - A": signed(row.difference),
         "95% interval": f"undefined: {row.undefined}" if row.undefined else interval,
         "p": None if row.p_value is None else f"{row.p_value:.3g}",

@@ -64,7 +64,7 @@ def _for_people(row: dict[str, Cell], result: Result, *, with_setting: bool) -> 
     metric = str(row["metric"])
 
     def scaled(column: str) -> str:
-        return "" if row[column] is None else shown(row[column], result.scale(metric), metric)
+        return "" if row[column] is None else shown(row[column], result.scale(metric))
 
     return {
         "Task": result.name,

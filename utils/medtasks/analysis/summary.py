@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from medtasks.analysis.controls import control_tables
 from medtasks.analysis.scorecard import scorecard
 from medtasks.errors import MedtasksError
+from medtasks.facets import facet_tables
 from medtasks.log import logger
 from medtasks.runs.model_runs import ModelRuns, Section
 from medtasks.summaries import Table, as_published
@@ -29,5 +30,5 @@ def detailed_tables(sections: Sequence[Section]) -> list[Table]:
 
 def papers_tables(section: Section) -> list[Table]:
     plain = as_published([task for task in section.tasks if task.items])
-    tables = optional_hook(section.folder, "summary", "tables", None)
-    return list(tables(plain, section.setting)) if plain and tables else []
+    tables = optional_hook(section.folder, "summary", "tables", facet_tables)
+    return list(tables(plain, section.setting)) if plain else []

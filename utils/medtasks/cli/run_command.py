@@ -48,17 +48,24 @@ def run(
     harness_output = io.StringIO()  # its table of every metric, or its help
     try:
         with redirect_stdout(harness_output):
-            results_file, has_pack_scores = launch(
+            results_file, has_pack_scores, benchmarks = launch(
                 flags, data_dir, reuse_prefixes=not no_prefix_reuse, fresh=fresh
             )
     except BaseException:
         click.echo(harness_output.getvalue(), nl=False, err=as_json)
         raise
     if results_file:
-        _show(results_file, harness_output.getvalue(), has_pack_scores, tables, as_json)
+        _show(results_file, harness_output.getvalue(), has_pack_scores, benchmarks, tables, as_json)
 
 
-def _show(path: Path, harness_table: str, has_scores: bool, in_full: bool, as_json: bool) -> None:
+def _show(
+    path: Path,
+    harness_table: str,
+    has_scores: bool,
+    benchmarks: Sequence[Path],
+    in_full: bool,
+    as_json: bool,
+) -> None:
     from medtasks.analysis.formats import as_text
     from medtasks.analysis.scorecard import scorecard
     from medtasks.analysis.summary import detailed_tables
@@ -68,7 +75,7 @@ def _show(path: Path, harness_table: str, has_scores: bool, in_full: bool, as_js
     tables: list[Table] = []
     try:
         if has_scores:
-            model = open_model(path)
+            model = open_model(path, benchmarks=benchmarks)
             details = detailed_tables(model.sections()) if in_full or as_json else []
             tables = [*details, scorecard(model)]
             in_full |= bool(model.runs[0].others)  # which have no other table

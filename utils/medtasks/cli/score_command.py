@@ -97,15 +97,13 @@ def _table(results: Sequence[Result]) -> Table:
         leading = [result.with_judge] if by_judge and result.with_judge else []
         for metric in dict.fromkeys([*leading, *result.estimates]):
             value, stderr, reason = result.estimates[metric]
-            scale = result.parts[0].review.scale(metric)
+            scale = result.scale(metric)
             rows.append(
                 {
                     **task,
                     "Metric": metric + " (%)" * (scale == 100),
-                    "Value": f"undefined: {reason}"
-                    if value is None
-                    else shown(value, scale, metric),
-                    "Stderr": shown(stderr, scale, metric),
+                    "Value": f"undefined: {reason}" if value is None else shown(value, scale),
+                    "Stderr": shown(stderr, scale),
                 }
             )
             task = dict.fromkeys(task, "")

@@ -1,5 +1,6 @@
 """Running the tests on tasks, and judging them together."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -71,12 +72,16 @@ class Subject:
 def subjects(names: Sequence[str], data_dir: Path | None) -> list[Subject]:
     """One for each data set, as variants and templates hold the same items."""
     catalogue = Catalogue()
-    by_data_set: dict[object, TaskSpec] = {}
+    by_data_set: dict[object, dict[type, TaskSpec]] = defaultdict(dict)
     for spec in (leaf for name in names for leaf in catalogue.leaves(name)):
-        if spec.choosing and not by_data_set.get(spec.data_set, spec).choosing:
-            by_data_set[spec.data_set] = spec
-        by_data_set.setdefault(spec.data_set, spec)
-    return [_subject(spec, data_dir) for spec in by_data_set.values()]
+        by_data_set[spec.data_set].setdefault(type(spec.hooks), spec)
+    return [_with_options(list(specs.values()), data_dir) for specs in by_data_set.values()]
+
+
+def _with_options(specs: Sequence[TaskSpec], data_dir: Path | None) -> Subject:
+    """Of the first task that has options, if any has."""
+    found = [_subject(spec, data_dir) for spec in specs]
+    return max(found, key=lambda subject: any(item.options for item in subject.items))
 
 
 def _subject(spec: TaskSpec, data_dir: Path | None) -> Subject:

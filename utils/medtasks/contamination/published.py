@@ -28,16 +28,16 @@ class Published:
 def published_items(spec: TaskSpec, items: Sequence[Item], wording: Wording) -> list[Published]:
     """In the file's order, with a pair's question once."""
     firsts = list({spec.hooks.unit(item): item for item in reversed(items)}.values())[::-1]
-    choosing = spec.choosing
-    if choosing is None:
+    hooks = spec.hooks
+    if not any(map(hooks.options, items)):
         asked = [spec.render(item, spec.hooks.prompt(item, wording)) for item in firsts]
         return [
             Published(f"{text.replace(IMAGE_PLACE, '').strip()} {item['target']}")
             for text, item in zip(asked, firsts, strict=True)
         ]
-    uses = Counter(comparable(option) for item in firsts for option in choosing.options(item))
+    uses = Counter(comparable(option) for item in firsts for option in hooks.options(item))
     return [
-        _with_options(choosing.stem(item), choosing.options(item), choosing.key(item), uses)
+        _with_options(hooks.stem(item), hooks.options(item), hooks.key(item), uses)
         for item in firsts
     ]
 

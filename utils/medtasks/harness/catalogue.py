@@ -1,7 +1,7 @@
 """The one index of tasks, groups and tags. It does not import the harness."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Set
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from copy import copy
 from dataclasses import dataclass
 from functools import cache, partial
@@ -69,12 +69,16 @@ class _Specs(Mapping[str, TaskSpec]):
 
 
 class Catalogue:
-    def __init__(self, folder: Path | None = None, *, only: str = "*") -> None:
-        """Without a folder: the pack and MEDTASKS_INCLUDE_PATH. `only` names one benchmark."""
+    def __init__(
+        self, folder: Path | None = None, *, only: str = "*", also: Sequence[Path] = ()
+    ) -> None:
+        """Without a folder: the pack, MEDTASKS_INCLUDE_PATH and `also`. `only` is a benchmark."""
         builders: dict[str, Callable[[], TaskSpec]] = {}
         groups = []
         self.tags: dict[str, list[str]] = {}  # a tag stands for its tasks, and has no result
-        for benchmark in _benchmarks([folder] if folder else [tasks_path(), *users_folders()]):
+        for benchmark in _benchmarks(
+            [folder] if folder else [tasks_path(), *users_folders(), *also]
+        ):
             for config in configs_in(benchmark).values() if benchmark.match(only) else ():
                 if "group" in config:
                     groups.append(GroupSpec.from_config(config))

@@ -47,6 +47,7 @@ _WHAT_IS_ASKED = (
 class Finished(NamedTuple):
     results_file: Path | None  # None on every rank but the first
     has_pack_scores: bool
+    benchmarks: Sequence[Path]  # whose code has run, wherever the user keeps it
 
 
 class _Parser(argparse.ArgumentParser):
@@ -85,7 +86,8 @@ def launch(
             saved, has_pack_tasks = command.execute(arguments, config, manager, changes)
     if saved:  # the model behind its name may be another by the next run
         journal.discard()
-    return Finished(saved, has_pack_tasks and not config.predict_only)
+    benchmarks = sorted({task.spec.folder for task in loaded["tasks"].values()})
+    return Finished(saved, has_pack_tasks and not config.predict_only, benchmarks)
 
 
 def _journal(config: Any) -> Journal:

@@ -20,7 +20,6 @@ from medtasks.harness.task.conversation import ChatMessage
 from medtasks.harness.task.generation import GenerationTask, with_one_cap
 from medtasks.judge.exam import made_cases
 from medtasks.marks import marks_of
-from medtasks.reviews import review_of
 from medtasks.task_spec import TaskSpec
 
 _ASCII_CHARACTERS_A_TOKEN = 4
@@ -143,6 +142,6 @@ def _with_ours(counted: Workload, task: PackTask) -> Workload:
         judge_calls=graded + examined,
         marks=[mark.label for mark in marks],
         spec=spec,
-        units=review_of(spec).units(items),
+        units=spec.units(items),
         available=len(data.items) + left_out,
     )

@@ -105,6 +105,8 @@ def _check_data_set(specs: Sequence[TaskSpec], root: Path, findings: Findings) -
             wording = data.wording()
             for item in data.items:
                 spec.hooks.prompts(item, wording)
+            if spec.options == main.options:  # others may make other items of the rows
+                spec.check(data.items, wording)
             findings.warnings += wording.warnings()
     with findings.collecting():
         try:

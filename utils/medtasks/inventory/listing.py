@@ -1,7 +1,7 @@
 """Which tasks there are, what they need, and whether their data is here."""
 
 import filecmp
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
@@ -9,12 +9,12 @@ from functools import cache
 from pathlib import Path
 
 from medtasks.base.settings import Settings
+from medtasks.benchmark import Hooks
 from medtasks.data.folder import DataFolder, data_root
 from medtasks.errors import BadDataError, MedtasksError, MissingDataError
 from medtasks.harness.catalogue import Catalogue
 from medtasks.paths import sample_path
-from medtasks.reviews import review_of
-from medtasks.task_spec import TaskSpec, optional_hook
+from medtasks.task_spec import TaskSpec
 
 _WORST_FIRST = ("missing", "invalid", "images missing", "sample", "here")
 
@@ -43,12 +43,14 @@ class Inventory:
         self.featured: dict[str, str] = {}
         # Every name opens with its benchmark's, so one name of each finds all the folders.
         for name in {name.partition("_")[0]: name for name in self.names}.values():
-            folder = catalogue.leaves(name)[0].folder
-            namesake = {folder.name: ""} if folder.name in self._kinds else {}
-            self.featured |= optional_hook(folder, "review", "FEATURED", namesake)
+            spec = catalogue.leaves(name)[0]
+            namesake = {spec.benchmark: ""} if spec.benchmark in self._kinds else {}
+            self.featured |= spec.about.featured or namesake
         if not self.featured.keys() <= self._kinds.keys():
             unknown = ", ".join(sorted(self.featured.keys() - self._kinds.keys()))
-            raise MedtasksError(f"FEATURED in a review.py names no task: {unknown}. Remove it.")
+            raise MedtasksError(
+                f"`featured` in a benchmark's About names no task: {unknown}. Remove it."
+            )
 
     def matching(self, pattern: str) -> list[str]:
         """The names that hold the text, or that match it as --tasks would if it has wildcards."""
@@ -66,18 +68,29 @@ class Inventory:
         # Templates and variants share their data, which is looked at once.
         distinct = {_data_key(leaf): leaf for each in leaves.values() for leaf in each}
         states = {key: state_of(spec) for key, spec in distinct.items()}
-        sizes = {spec.data_set: review_of(spec).size for spec in distinct.values()}
+        sizes = {spec.data_set: self._size(spec) for spec in distinct.values()}
         return [
             Listing(
                 name=name,
                 kind=self._kinds[name],
                 needs=sorted({need for leaf in own for need in _needs(leaf)}),
                 data=min((states[_data_key(leaf)] for leaf in own), key=_WORST_FIRST.index),
-                items=_total([sizes[data_set] for data_set in {leaf.data_set for leaf in own}]),
+                items=_total(own, sizes),
                 description=self.featured.get(name),
             )
             for name, own in leaves.items()
         ]
+
+    def _size(self, spec: TaskSpec) -> int | None:
+        """A task that takes part of its source is counted, if the whole of that is here."""
+        hooks, source = spec.hooks, spec.hooks.source()
+        if spec.about.size or not _takes_part(spec):
+            return spec.about.size or source.rows
+        try:
+            rows = hooks.read(source.locate(self._folder(spec.benchmark)))
+        except (MissingDataError, BadDataError):
+            return None
+        return sum(map(hooks.includes, rows)) if len(rows) == source.rows else None
 
     def _locate(self, spec: TaskSpec) -> str:
         try:
@@ -108,8 +121,20 @@ def _data_key(spec: TaskSpec) -> tuple[tuple[str, str], bool]:
     return spec.data_set, spec.has_images
 
 
-def _total(sizes: Sequence[int | None]) -> int | None:
-    return None if None in sizes else sum(filter(None, sizes))
+def _takes_part(spec: TaskSpec) -> bool:
+    return type(spec.hooks).includes is not Hooks.includes
+
+
+def _total(leaves: Sequence[TaskSpec], sizes: Mapping[tuple[str, str], int | None]) -> int | None:
+    """Parts of one source may overlap, but never come to more than it has."""
+    own = {leaf.data_set: leaf for leaf in leaves}
+    if None in (known := [sizes[data_set] for data_set in own]):
+        return None
+    total = sum(filter(None, known))
+    if not all(map(_takes_part, own.values())):
+        return total
+    sources = {leaf.hooks.source() for leaf in own.values()}
+    return min(total, sum(source.rows or total for source in sources))
 
 
 def _needs(spec: TaskSpec) -> list[str]:

@@ -11,8 +11,6 @@ from medtasks.harness.catalogue import Catalogue
 from medtasks.harness.plan import Workload
 from medtasks.inventory.forecast import Pilot
 from medtasks.metrics.resampling import FEWEST_UNITS
-from medtasks.reviews import is_a_share
-from medtasks.summaries import OUT_OF_100
 
 POINTS = (1, 2, 5)
 _STDERRS = NormalDist().inv_cdf(0.975)
@@ -87,14 +85,14 @@ def _of_mean(
 
 def _spread(work: Workload, metric: str, pilot: Pilot | None) -> _Spread | None:
     assert work.spec
-    aggregation, step = work.spec.metrics[metric].aggregation, work.spec.hooks.unit_size
-    if aggregation == "pearson" or is_a_share(metric):
+    own, step = work.spec.metrics[metric], work.spec.hooks.unit_size
+    if own.scale == "correlation" or own.is_a_share:
         # At worst the items of a unit are all right or all wrong together.
         together = sum(size**2 for size in Counter(work.units).values()) / work.items
-        largest = _CORRELATION if aggregation == "pearson" else _SHARE
+        largest = _SHARE if own.is_a_share else _CORRELATION
         return _Spread(work, largest * math.sqrt(max(together, step)), step)
     measured = pilot.tasks.get(work.task) if pilot else None
     if not (measured and measured.stderr and measured.items >= FEWEST_UNITS):
         return None
-    points = measured.stderr * (1 if metric.startswith(OUT_OF_100) else 100)
+    points = measured.stderr * (1 if own.scale == "points" else 100)
     return _Spread(work, points * math.sqrt(measured.items), step)

@@ -10,7 +10,7 @@ from itertools import islice, product
 from typing import NamedTuple
 
 from medtasks.base.record import Exam, ExamSide
-from medtasks.benchmark import ExaminedJudging, Hooks
+from medtasks.benchmark import ExaminedJudging, Hooks, ItemScores
 from medtasks.chat.client import Messages
 from medtasks.data.source import Item
 from medtasks.data.wording import Wording
@@ -35,7 +35,7 @@ class Graded(NamedTuple):
     """One of the run's own responses."""
 
     item: Item
-    response: str
+    by_rule: ItemScores
     prompt: Messages
     verdict: str
 
@@ -105,8 +105,8 @@ def _on_own_responses(
 ) -> Mapping[bool, Mapping[str, bool]]:
     """By side and prompt, whether the judge agreed. Unreadable verdicts have their own count."""
     agreements: dict[bool, dict[str, bool]] = {side: {} for side in _SIDES}
-    for item, response, prompt, verdict in graded:
-        side = None if hooks.flaw(item) else rules.is_right(item, hooks.score(item, response))
+    for item, by_rule, prompt, verdict in graded:
+        side = None if hooks.flaw(item) else rules.is_right(item, by_rule)
         if side is not None and (grade := rules.read(verdict)) is not None:
             agreements[side][str(prompt)] = rules.accepts(item, grade) == side
     return agreements

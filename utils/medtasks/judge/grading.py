@@ -4,9 +4,10 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from medtasks.answers import Answer
 from medtasks.base.completion import changed_fields, details_of
 from medtasks.base.record import Record
-from medtasks.benchmark import Hooks, Judging
+from medtasks.benchmark import Hooks, ItemScores, Judging
 from medtasks.chat.client import Messages
 from medtasks.data.source import Item
 from medtasks.data.wording import Wording
@@ -18,17 +19,31 @@ from medtasks.marks import marks_of_judge
 from medtasks.replies.answer import answer_of
 
 
+class Submitted(NamedTuple):
+    """What the first rank needs of an answer."""
+
+    item: Item
+    response: str
+    by_rule: ItemScores
+
+    @classmethod
+    def of(cls, answer: Answer) -> "Submitted":
+        assert isinstance(answer.response, str)
+        return cls(answer.item, answer.response, answer.by_rule)
+
+
 class Verdicts(NamedTuple):
     by_id: dict[str, str | None]  # None for an item that needs no judge
     record: Record  # what the task's record should say of them
 
 
 def grade(
-    judge: Judge, task: str, hooks: Hooks, wording: Wording, pairs: Sequence[tuple[Item, str]]
+    judge: Judge, task: str, hooks: Hooks, wording: Wording, answers: Sequence[Submitted]
 ) -> Verdicts:
     """An item whose own prompt was rejected has no reply to grade, and gets an empty verdict."""
     rules = hooks.judging
     assert rules, f"{task} has no rules for a judge"
+    pairs = [(item, reply) for item, reply, _ in answers]
     unanswered = {item["id"]: "" for item, reply in pairs if details_of(reply).rejected}
     asked = _prompts(rules, wording, pairs)
     texts = judge.verdicts(list(asked.values()), partial(_is_readable, rules))
@@ -41,8 +56,8 @@ def grade(
         )
         logger.warning(about(task, text, f"{len(failed):,} of {len(texts):,}", more=more))
     own = [
-        Graded(item, reply, asked[item["id"]], graded[item["id"]])
-        for item, reply in pairs
+        Graded(item, by_rule, asked[item["id"]], graded[item["id"]])
+        for item, _, by_rule in answers
         if item["id"] in asked
     ]
     items = list({item["id"]: item for item, _ in pairs}.values())

@@ -94,7 +94,7 @@ def _undecided(result: Result, metric: str) -> list[str]:
 
 def _entries(result: Result) -> Iterator[EvalResult]:
     """What varies between runs goes in the metric: the Hub's library merges data sets' `args`."""
-    review, reported = result.parts[0].review, reported_scores(result.run, result.name)
+    about, reported = result.parts[0].spec.about, reported_scores(result.run, result.name)
     records = [part.record for part in result.parts]
     statuses = {record.data for record in records}
     data = next(status for status in ("custom", "unverified", "official") if status in statuses)
@@ -115,9 +115,9 @@ def _entries(result: Result) -> Iterator[EvalResult]:
             continue
         parts = result.having(metric)
         yield EvalResult(
-            task_type=review.hub_task,
-            dataset_type=review.dataset_id,
-            dataset_name=f"{review.dataset_title or review.title} ({result.name})",
+            task_type=about.hub_task,
+            dataset_type=about.hub_id,
+            dataset_name=f"{about.card_title} ({result.name})",
             dataset_config=result.name,
             dataset_split="test",
             metric_type=metric,

@@ -110,8 +110,8 @@ def _row(task: TaskRun, view: ItemView, *, with_text: bool) -> dict[str, Cell]:
         "prompt": "\n\n".join(f"{role}: {said}" if role else said for role, said in view.prompt),
         "reply": view.reply,
         "reading": view.reading,
-        "key": view.key,
-        **({"verdict": item.get("verdict")} if task.spec.is_judged else {}),
+        "key": view.answer.gold,
+        **({"verdict": view.answer.verdict} if task.spec.is_judged else {}),
     }
-    right = None if view.is_right is None else int(view.is_right)
+    right = None if view.answer.is_right is None else int(view.answer.is_right)
     return {"id": item["id"], **(text if with_text else {}), "right": right, **view.values}

@@ -12,7 +12,6 @@ from medtasks.runs.model_runs import ModelRuns
 from medtasks.runs.results import Result
 from medtasks.runs.saved_run import SavedRun
 from medtasks.runs.task_run import finite, reported_scores
-from medtasks.summaries import OUT_OF_100
 
 # The rest of a record may quote the benchmark.
 _ORIGIN = (
@@ -96,7 +95,10 @@ def _add(document: dict[str, Any], result: Result) -> None:
                 "it is undefined for one of the group's tasks" if result.group else reason
             )
             continue
-        scale = 100 if metric.startswith(OUT_OF_100) else 1  # the reader multiplies by 100
+        in_points = any(
+            part.spec.metrics[metric].scale == "points" for part in result.having(metric)
+        )
+        scale = 100 if in_points else 1  # the reader multiplies by 100
         row[f"{metric},none"] = value / scale
         if stderr is not None:
             row[f"{metric}_stderr,none"] = stderr / scale

@@ -59,6 +59,9 @@ class OpenAnswer(NamedTuple):
     def text(self) -> str:
         return self.statement[self.start :].strip(" .")
 
+    def __str__(self) -> str:
+        return self.text
+
 
 def read_open_answer(reply: str, question: str = "") -> OpenAnswer | None:
     """None for a refusal, and where the response says nothing beyond the question."""

@@ -59,7 +59,7 @@ class BrowserData:
         return None if text is None else self._texts.setdefault(text, len(self._texts))
 
     def _task(self, runs: Sequence[tuple[int, TaskRun]]) -> dict[str, Any]:
-        spec, review = runs[0][1].spec, runs[0][1].review
+        spec = runs[0][1].spec
         metric = next(iter(spec.metrics))
         # Item by item, so that the readers' caches still hold its question for the next run.
         by_id: dict[str, list[tuple[int, ItemView]]] = defaultdict(list)
@@ -71,7 +71,7 @@ class BrowserData:
             entries: list[_Entry] = []
             for run, view in views:
                 # Runs on other data may give one id to different items.
-                content = view.answer.item | {"verdict": None}
+                content = view.answer.item
                 entry = next((each for each in entries if each.content == content), None)
                 if entry is None:
                     entries.append(entry := _Entry(content, self._item(view)))
@@ -80,9 +80,9 @@ class BrowserData:
                 entry.document["answers"].append(answer)
         return {
             "name": spec.name,
-            "benchmark": review.title,
+            "benchmark": spec.about.title,
             "metric": metric,
-            "scale": review.scale(metric),
+            "scale": spec.scale(metric),
             "likelihoods": spec.uses_likelihoods,
             "cards": list(cards.values()),
         }
@@ -91,10 +91,10 @@ class BrowserData:
         item = view.answer.item
         document: dict[str, Any] = {
             "id": str(item["id"]),
-            "gold": self._text(view.key),
+            "gold": self._text(view.answer.gold),
             "answers": [],
         }
-        if facets := view.task.review.facets(item):
+        if facets := view.task.spec.hooks.facets(item):
             document["facets"] = {name: list(map(self._text, its)) for name, its in facets.items()}
         return document
 
@@ -112,15 +112,15 @@ class BrowserData:
 
     def _response(self, entry: _Entry, view: ItemView, metric: str) -> list[Any]:
         """State, score, response, reading, and whatever else it has."""
-        item, response, _ = view.answer
-        right, score = view.is_right, view.values[metric]
+        response = view.answer.response
+        right, score = view.answer.is_right, view.values[metric]
         state = (
             (0 if right is None else _RIGHT if right else _WRONG)
             | _INVALID * bool(view.values.get("invalid_rate"))
             | _REFUSED * bool(view.values.get("refusal_rate"))
         )
         said = response if isinstance(response, str) else tuple(response)
-        alike = said, state, score, item.get("verdict")
+        alike = said, state, score, view.answer.verdict
         if alike not in entry.readings:
             brief = None if score is None else round(score, None if score.is_integer() else 4)
             entry.readings[alike] = [state, brief, *self._read(view)]
@@ -128,14 +128,14 @@ class BrowserData:
 
     def _read(self, view: ItemView) -> list[Any]:
         more: dict[str, Any] = {}
-        if verdict := view.answer.item.get("verdict"):
+        if verdict := view.answer.verdict:
             more["verdict"] = self._text(verdict)
         if parts := view.parts:
             more["parts"] = [
                 (self._text(label), self._text(reply), self._text(reading), right)
                 for label, reply, reading, right in parts
             ]
-        if entities := view.task.review.entities(view.answer):
+        if entities := view.answer.entities:
             spans, names = marked_entities(entities)
             more["entities"] = {"text": self._text(entities.text), "spans": spans, "names": names}
             if entities.extra_title:
@@ -143,5 +143,7 @@ class BrowserData:
             reading: str | None = "; ".join(name for name, mark in names if mark != "miss")
         else:
             reading = view.reading
+            if view.answer.is_right is None and reading == view.reply.strip():
+                reading = None  # free text, which would only be shown twice
         reply = None if parts else view.reply
         return [self._text(reply), self._text(reading), *([more] if more else [])]

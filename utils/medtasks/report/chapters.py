@@ -8,14 +8,13 @@ from typing import Any
 from medtasks.analysis.summary import papers_tables
 from medtasks.errors import MedtasksError
 from medtasks.log import logger
-from medtasks.plots import DotPlot
+from medtasks.plots import DotPlot, plots_of
 from medtasks.report.drawing import Figure
 from medtasks.report.interval_plots import draw_dots
 from medtasks.report.overview import Overview
 from medtasks.report.score_panels import Panel, panels
 from medtasks.report.series import Series
 from medtasks.report.xy_plots import draw_scatter
-from medtasks.reviews import plots_of
 from medtasks.runs.task_run import TaskRun
 from medtasks.summaries import Table
 
@@ -44,7 +43,7 @@ def chapters(
         tables = {e.name: _tables(e, items=items, credentialed=credentialed) for e in own}
         yield Chapter(
             name=folder.name,
-            title=tasks[0].review.title,
+            title=tasks[0].spec.about.title,
             caveats=list(dict.fromkeys(filter(None, (t.record.caveat for t in tasks)))),
             panels=panels(tops, overview.labels, bool(overview.ranking.curves)),
             plots=_plots(folder, own, numbers, credentialed=credentialed),
@@ -80,7 +79,7 @@ def _tables(series: Series, *, items: bool, credentialed: bool) -> list[Table]:
         logger.warning(f"The {section.folder.name} tables of {series.name} are left out: {error}")
         return []
     hidden = [] if credentialed else [task for task in section.tasks if task.is_credentialed]
-    quoting = section.tasks[0].review.quoting_columns if hidden or not items else ()
+    quoting = section.tasks[0].spec.about.quoting_columns if hidden or not items else ()
     facets = {name for task in hidden for name in _facets(task)}
     return [
         replace(
@@ -93,7 +92,7 @@ def _tables(series: Series, *, items: bool, credentialed: bool) -> list[Table]:
 
 def _facets(task: TaskRun) -> set[str]:
     samples = task.samples if task.has_samples else ()
-    return {name for sample in samples for name in task.review.facets(sample.doc)}
+    return {name for sample in samples for name in task.spec.hooks.facets(sample.doc)}
 
 
 def _without(columns: Sequence[str], rows: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:

@@ -26,14 +26,14 @@ class Line(NamedTuple):
     dots: Sequence[Dot]
 
 
-def written(score: Interval, scale: int, metric: str = "") -> str:
-    value, low, high = (shown(each, scale, metric) for each in score)
+def written(score: Interval, scale: int) -> str:
+    value, low, high = (shown(each, scale) for each in score)
     if score.value is None:
         return "undefined"
     return value if score.low is None else f"{value} ({low} to {high})"
 
 
-def draw_lines(figure: Figure, lines: Sequence[Line], scale: int, metric: str = "") -> Figure:
+def draw_lines(figure: Figure, lines: Sequence[Line], scale: int) -> Figure:
     left = min(max(width_of(line.name) for line in lines), _NAMES) + _GAP
     span = WIDTH - left - _VALUES
     axis = Axis.spanning(end for line in lines for dot in line.dots for end in dot.score)
@@ -59,9 +59,9 @@ def draw_lines(figure: Figure, lines: Sequence[Line], scale: int, metric: str = 
                 look = {"stroke": colour_of(dot.series), "stroke_width": 3, "opacity": 0.5}
                 figure.add("path", "", d=f"M{low:.1f} {y}H{high:.1f}", **look)
             if value is not None:
-                hint = f"{dot.name or line.name}: {written(dot.score, scale, metric)}"
+                hint = f"{dot.name or line.name}: {written(dot.score, scale)}"
                 figure.marker(value, y, dot.series, hint, hollow=dot.hollow)
-            figure.text(WIDTH, y, shown(dot.score.value, scale, metric), ink, "end")
+            figure.text(WIDTH, y, shown(dot.score.value, scale), ink, "end")
         top += height
     figure.height = bottom + LINE + 6
     return figure

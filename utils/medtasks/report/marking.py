@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
-from medtasks.reviews import Entities, Mark
+from medtasks.entities import Entities, Mark
 
 # A letter with any voicing mark or accent that follows it, which NFKC joins to it.
 _LETTER = re.compile(r".[ﾞﾟ\u3099\u309a\u0300-\u036f]*", re.DOTALL)

@@ -64,8 +64,7 @@ def _plain_task(branch: Branch, branches: Sequence[Branch]) -> Branch | None:
     row = branch.row
     names = [row.task.removesuffix(rotation.SUFFIX)]
     names.append(names[-1].replace(BLIND, ""))
-    if template := branch.result.parts[0].spec.options.get("template"):
-        names.append(names[-1].replace(f"_{template}", ""))
+    names.append(branch.result.parts[0].spec.usual_name(names[-1]))
     peers = [each for each in branches if each.row.is_second == row.is_second]
     found = (each for name in reversed(names) for each in peers if each.row.task == name)
     return next((e for e in found if e.row.task != row.task and _alike(e.row, row)), None)

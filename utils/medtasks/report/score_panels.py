@@ -7,7 +7,7 @@ from functools import cached_property
 from medtasks import rotation
 from medtasks.analysis.measures import baselines, has_samples, score_interval
 from medtasks.metrics.resampling import Interval
-from medtasks.published import is_comparable
+from medtasks.published import is_comparable, references
 from medtasks.report.drawing import Figure
 from medtasks.report.interval_plots import MOST_SIDE_BY_SIDE, Dot, Line, draw_lines, written
 from medtasks.report.outline import BLIND, Branch
@@ -60,7 +60,7 @@ class Panel:
             for name, value in baselines(self.branch.result, row.metric).items()
         ]
         figure = Figure(f"{self.title}: {self.branch.unit}", [_BARS, *self.notes])
-        yield draw_lines(figure, lines, row.scale, row.metric)
+        yield draw_lines(figure, lines, row.scale)
         if not row.is_second:
             yield from self._beside_published()
 
@@ -73,7 +73,7 @@ class Panel:
         for (label, metric), score in self._intervals.items():
             scale = self._results[label].scale(metric)
             heading = metric + ", %" * (scale == 100)
-            cells.setdefault(heading, {})[label] = written(score, scale, metric)
+            cells.setdefault(heading, {})[label] = written(score, scale)
         lines = [
             {"Metric": metric} | {label: own.get(label, "-") for label in self._results}
             for metric, own in cells.items()
@@ -115,9 +115,10 @@ class Panel:
     def _beside_published(self) -> Iterator[Figure]:
         """By the figures' own metric, which may follow the authors' scorer, and of whole runs."""
         whole = {label: each for label, each in self._results.items() if is_comparable(each.parts)}
-        reviews = [result.parts[0].review for result in whole.values()]
         published = dict.fromkeys(
-            f for each in reviews for f in each.published(self.branch.row.task)
+            f
+            for each in whole.values()
+            for f in references(each.parts[0].spec, self.branch.row.task)
         )
         for metric in dict.fromkeys(figure.metric for figure in published):
             own = {label: result for label, result in whole.items() if metric in result.metrics}
@@ -130,8 +131,8 @@ class Panel:
             lines.sort(key=lambda line: -(line.dots[0].score.value or 0))
             scale = next(iter(own.values())).scale(metric)
             title = f"{self.branch.row.name} beside published figures: {metric}"
-            notes = ["Grey: published figures.", reviews[0].published_note]
-            yield draw_lines(Figure(title + ", %" * (scale == 100), notes), lines, scale, metric)
+            notes = ["Grey: published figures.", next(iter(published)).note]
+            yield draw_lines(Figure(title + ", %" * (scale == 100), notes), lines, scale)
 
 
 def panels(branches: Sequence[Branch], labels: Sequence[str], by_step: bool) -> list[Panel]:

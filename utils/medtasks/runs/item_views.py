@@ -7,10 +7,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from medtasks.answers import Answer
 from medtasks.choices import letter_of
 from medtasks.data.source import Item
 from medtasks.metrics.estimates import AGGREGATIONS
-from medtasks.reviews import Answer
 from medtasks.runs.saved_run import Sample
 from medtasks.runs.task_run import TaskRun
 
@@ -62,40 +62,24 @@ class ItemView:
 
     @property
     def reading(self) -> str | None:
-        if isinstance(self.answer.response, str) and self.values.get("invalid_rate") == 1:
-            return None  # and those take the longest to read
-        return self.task.review.reading(self.answer)
-
-    @property
-    def key(self) -> str:
-        return self.task.review.key(self.answer.item)
-
-    @property
-    def is_right(self) -> bool | None:
-        return self.task.review.is_right(self.answer)
+        return self.answer.said(self.task.record.draws or 1)
 
     @property
     def parts(self) -> list[Part]:
         """Empty for an item that has one response."""
-        item, response, _ = self.answer
-        if rotation := self.task.spec.rotation:
-            found = []
-            for number, (version, reply) in enumerate(rotation.parts(item, response), 1):
-                gold = rotation.choosing.key(version)
-                chosen = rotation.choosing.chosen(version, reply)
-                label = "Published order" if number == 1 else f"Rotation {number - 1}"
-                found.append(
-                    Part(
-                        label if gold is None else f"{label}, gold answer at {letter_of(gold)}",
-                        self._as_text(version, reply),
-                        None if chosen is None else rotation.choosing.options(version)[chosen],
-                        chosen is not None and chosen == gold,
-                    )
-                )
-            return found
-        if isinstance(response, str) or self.task.spec.uses_likelihoods:
-            return []
-        return [Part(f"Response {number}", str(each)) for number, each in enumerate(response, 1)]
+        parts, found = self.answer.parts, []
+        if not self.task.spec.is_rotated:
+            numbered = enumerate(parts if parts[1:] else (), 1)
+            return [Part(f"Response {number}", str(each.response)) for number, each in numbered]
+        for number, part in enumerate(parts):
+            gold = self.task.spec.hooks.key(part.item)
+            label = f"Rotation {number}" if number else "Published order"
+            label += "" if gold is None else f", gold answer at {letter_of(gold)}"
+            is_right = gold is not None and part.reading.position == gold
+            found.append(
+                Part(label, self._as_text(part.item, part.response), part.option, is_right)
+            )
+        return found
 
     def _as_text(self, item: Item, response: str | Sequence[Any]) -> str:
         if isinstance(response, str):

@@ -12,9 +12,15 @@ from medtasks.runs.model_runs import ModelRuns
 from medtasks.runs.saved_run import SavedRun, results_files
 
 
-def open_model(path: Path, data_dir: Path | None = None, *, asks_judge: bool = False) -> ModelRuns:
+def open_model(
+    path: Path,
+    data_dir: Path | None = None,
+    *,
+    asks_judge: bool = False,
+    benchmarks: Sequence[Path] = (),
+) -> ModelRuns:
     """The model of the newest run that scored a pack task."""
-    newest, *others = _by_model(files_of_one_model(path), Catalogue())
+    newest, *others = _by_model(files_of_one_model(path), Catalogue(also=benchmarks))
     _warn_of_other_models(others)
     return ModelRuns(path, newest, data_dir, asks_judge=asks_judge)
 

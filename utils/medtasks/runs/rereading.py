@@ -2,10 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from medtasks.base.record import Record
-from medtasks.benchmark import Response
 from medtasks.choices import labelled, lettered
 from medtasks.data.source import Item
 from medtasks.errors import MedtasksError
@@ -14,7 +13,7 @@ from medtasks.replies.answer import answer_of
 from medtasks.runs.judging import checked_judge
 from medtasks.runs.results import Result
 from medtasks.runs.task_run import TaskRun
-from medtasks.task_spec import TaskSpec, invalid_share
+from medtasks.task_spec import TaskSpec
 
 if TYPE_CHECKING:
     from medtasks.judge.client import Judge
@@ -44,31 +43,30 @@ def _has_options(task: TaskRun) -> bool:
     spec = task.spec
     if spec.uses_likelihoods or "invalid_rate" not in spec.metrics or spec.judge_decides:
         return False
-    if not (spec.rotation or all(len(sample.filtered_resps) == 1 for sample in task.samples)):
+    if not (spec.is_rotated or all(len(sample.filtered_resps) == 1 for sample in task.samples)):
         return False
     return any(_answers_to(spec, sample.doc) for sample in task.samples)
 
 
 def _answers_to(spec: TaskSpec, item: Item) -> list[str]:
     """Each as a reply that the rules read."""
-    options = spec.choosing.options(item) if spec.choosing else []
-    return [labelled(options, letter) for letter in lettered(options)] or spec.hooks.words(item)
+    options = spec.hooks.options(item)
+    return spec.hooks.words(item) or [labelled(options, letter) for letter in lettered(options)]
 
 
 def _reread(task: TaskRun, judge: "Judge") -> TaskRun:
     from medtasks.judge.rereading import Unread, reread
 
     spec = task.spec
-    asked = [_asked(spec, sample.doc, sample.response()) for sample in task.samples]
     unread = {
-        (place, turn): Unread(_question(spec, item), answers, reply)
-        for place, turns in enumerate(asked)
-        for turn, (item, reply) in enumerate(turns)
-        if answer_of(reply) and invalid_share(spec.hooks.score(item, reply))
-        if (answers := _answers_to(spec, item))
+        (place, turn): Unread(spec.hooks.stem(part.item), answers, reply)
+        for place, answer in enumerate(task.answers)
+        for turn, part in enumerate(answer.parts)
+        if answer_of(reply := str(part.response)) and part.is_invalid
+        if (answers := _answers_to(spec, part.item))
     }
     verdicts = dict(zip(unread, reread(judge, list(unread.values())), strict=True))
-    replies = [[reply for _, reply in turns] for turns in asked]
+    replies = [[part.response for part in answer.parts] for answer in task.answers]
     for (place, turn), (position, _) in verdicts.items():
         if position is not None:
             replies[place][turn] = f"Answer: {unread[place, turn].answers[position]}"
@@ -88,11 +86,3 @@ def _reread(task: TaskRun, judge: "Judge") -> TaskRun:
         for sample, texts in zip(task.samples, replies, strict=True)
     ]
     return task.anew(samples, Record(reread=said))
-
-
-def _asked(spec: TaskSpec, item: Item, response: Response) -> list[tuple[Item, Any]]:
-    return spec.rotation.parts(item, response) if spec.rotation else [(item, response)]
-
-
-def _question(spec: TaskSpec, item: Item) -> str:
-    return spec.choosing.stem(item) if spec.choosing else spec.hooks.stem(item)

@@ -121,7 +121,8 @@ class Result:
         return [part for part in self.parts if metric in part.spec.metrics]
 
     def scale(self, metric: str) -> int:
-        return self.having(metric)[0].review.scale(metric)
+        own = self.metrics[0] if metric in self.beside else metric
+        return self.having(own)[0].spec.scale(own)
 
     def higher_is_better(self, metric: str) -> bool | None:
         return self.having(metric)[0].spec.metrics[metric].higher_is_better
@@ -135,7 +136,7 @@ class Result:
             return tasks[0].estimates[metric]
         if weighting == "pooled":
             values = [answer.scores[metric] for task in tasks for answer in task.answers]
-            units = tasks[0].review.units(each.item for task in tasks for each in task.answers)
+            units = tasks[0].spec.units(each.item for task in tasks for each in task.answers)
             return estimate(tasks[0].spec.metrics[metric], values, units)
         return _mean_of_tasks(tasks, metric, weighted=weighting == "size")
 

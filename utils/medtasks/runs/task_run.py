@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from medtasks import __version__
+from medtasks.answers import Answer
 from medtasks.base.completion import details_of
 from medtasks.base.record import Record
 from medtasks.data.source import Item
 from medtasks.log import about, warn_once
 from medtasks.metrics.estimates import AGGREGATIONS
-from medtasks.reviews import Answer, Review, review_of
 from medtasks.runs.saved_run import Sample, SavedRun
 from medtasks.scoring.endings import ending_warnings
 from medtasks.scoring.problems import empty_warnings, invalid_warnings
@@ -79,10 +79,6 @@ class TaskRun:
         return self.given is not None or self.saved.samples_path(self.spec).is_file()
 
     @cached_property
-    def review(self) -> Review:
-        return review_of(self.spec)
-
-    @cached_property
     def samples(self) -> Sequence[Sample]:
         return self.saved.samples(self.spec) if self.given is None else self.given
 
@@ -129,11 +125,13 @@ class TaskRun:
     def ties(self) -> Mapping[str, list[str]]:
         """By id, what links an item to others, in this task or another of its benchmark."""
         benchmark, docs = self.spec.benchmark, (sample.doc for sample in self.samples)
-        return {doc["id"]: [f"{benchmark} {tie}" for tie in self.review.ties(doc)] for doc in docs}
+        return {
+            doc["id"]: [f"{benchmark} {tie}" for tie in self.spec.hooks.ties(doc)] for doc in docs
+        }
 
     @cached_property
     def units(self) -> list[str]:
-        return self.review.units(answer.item for answer in self.answers)
+        return self.spec.units(answer.item for answer in self.answers)
 
     @cached_property
     def estimates(self) -> Mapping[str, Estimate]:
@@ -153,8 +151,7 @@ class TaskRun:
     @cached_property
     def baselines(self) -> Mapping[str, Mapping[str, float]]:
         """By metric, what guessing scores, and what the commonest answer does."""
-        items = [sample.doc for sample in self.samples]
-        return {"chance": self.review.chance(items), "majority": self.review.majority(items)}
+        return self.spec.baselines([sample.doc for sample in self.samples])
 
     def scored_items(self) -> list[tuple[Item, Mapping[str, Any]]]:
         return [(answer.item, answer.scores) for answer in self.answers]
@@ -163,7 +160,7 @@ class TaskRun:
         """What the run itself said of this task's replies."""
         name, responses = self.spec.name, [answer.response for answer in self.answers]
         replies = [each for each in responses if isinstance(each, str)]
-        invalid = [quoted for each in self.answers for quoted in self.spec.invalid_replies(*each)]
+        invalid = [quoted for each in self.answers for quoted in each.invalid_replies()]
         return [
             *empty_warnings(name, [each for each in replies if not details_of(each).rejected]),
             *ending_warnings(name, self.record),
@@ -171,10 +168,18 @@ class TaskRun:
         ]
 
     def _answer(self, sample: Sample) -> Answer:
-        response, logged = sample.response(), sample.model_extra or {}
+        """A sample keeps its verdict in `doc`."""
+        item, verdict = sample.doc, None
+        if self.spec.is_judged:
+            item = dict(item)
+            verdict = item.pop("verdict")
+        answer, logged = (
+            Answer(self.spec, item, sample.response(), verdict),
+            sample.model_extra or {},
+        )
         if self.is_current and logged.keys() >= self.spec.metrics.keys():
-            return Answer(sample.doc, response, logged)
-        return Answer(sample.doc, response, self.spec.score(sample.doc, response))
+            answer.scores = logged
+        return answer
 
     def _warn_of_changes(self, answers: Sequence[Answer]) -> None:
         for name, metric in self.spec.metrics.items():

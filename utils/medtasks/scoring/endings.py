@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from enum import Enum
 
+from medtasks.answers import Answer, Part
 from medtasks.base.completion import details_of
 from medtasks.base.record import Record
 from medtasks.benchmark import Response
@@ -11,7 +12,7 @@ from medtasks.data.source import Item
 from medtasks.log import about
 from medtasks.replies.answer import answer_of
 from medtasks.replies.reasoning import holds_reasoning, is_still_reasoning
-from medtasks.task_spec import TaskSpec, invalid_share
+from medtasks.task_spec import TaskSpec
 
 
 class Ending(Enum):
@@ -21,22 +22,16 @@ class Ending(Enum):
     AT_CAP = "at_cap"  # as a long report or list may be, under its protocol
 
 
-def ending_of(spec: TaskSpec, item: Item, reply: str) -> Ending | None:
+def ending_of(part: Part) -> Ending | None:
+    reply = part.response
+    assert isinstance(reply, str)
     if is_still_reasoning(reply) and not answer_of(reply):
         return Ending.CUT_OFF
     if details_of(reply).finish_reason != "length":
         return None
-    return (
-        Ending.AT_CAP if answer_of(reply) and not _is_invalid(spec, item, reply) else Ending.CUT_OFF
-    )
-
-
-def _is_invalid(spec: TaskSpec, item: Item, reply: str) -> bool:
-    if "invalid_rate" not in spec.metrics or spec.judge_decides:
-        return False
-    if choosing := spec.choosing:
-        return choosing.chosen(item, reply) is None
-    return bool(invalid_share(spec.hooks.score(item, reply)))
+    is_read = "invalid_rate" in part.spec.metrics and not part.spec.judge_decides
+    has_answer = answer_of(reply) and not (is_read and part.is_invalid)
+    return Ending.AT_CAP if has_answer else Ending.CUT_OFF
 
 
 def counted(endings: Iterable[Ending | None]) -> Record:
@@ -47,14 +42,10 @@ def counted(endings: Iterable[Ending | None]) -> Record:
 
 def counted_in(spec: TaskSpec, pairs: Iterable[tuple[Item, Response]]) -> Record:
     """For replies that came without a record. A model may also have reasoned out of sight."""
-    replies = [
-        (item, reply)
-        for item, response in pairs
-        for reply in ([response] if isinstance(response, str) else response)
-        if isinstance(reply, str)
-    ]
-    record = counted(ending_of(spec, item, reply) for item, reply in replies)
-    if any(holds_reasoning(reply) for _, reply in replies):
+    parts = [part for each in pairs for part in Answer(spec, *each).parts]
+    replies = [part for part in parts if isinstance(part.response, str)]
+    record = counted(map(ending_of, replies))
+    if any(holds_reasoning(str(part.response)) for part in replies):
         record.thinking = True
     return record
 

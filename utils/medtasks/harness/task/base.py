@@ -5,17 +5,17 @@ from dataclasses import fields
 from functools import cache
 from typing import Any
 
-import datasets
 from lm_eval.api.task import ConfigurableTask
 from lm_eval.config.task import TaskConfig
 from lm_eval.defaults import DEFAULT_OTHER_SEED
 
+from medtasks.answers import Answer
 from medtasks.base.completion import details_of
 from medtasks.base.record import Record
 from medtasks.base.redaction import without_secrets
 from medtasks.base.same_model import route_of
 from medtasks.base.settings import Settings
-from medtasks.benchmark import ItemScores, Response
+from medtasks.benchmark import Response
 from medtasks.data.source import Item
 from medtasks.errors import MedtasksError
 from medtasks.harness.definition import Definition, refusal
@@ -26,10 +26,17 @@ from medtasks.harness.task.questions import Question, Questions
 from medtasks.harness.task.tally import Answered, rejection_warnings, tally
 from medtasks.log import about, logger, warn_once
 from medtasks.marks import marked
-from medtasks.reviews import review_of
 from medtasks.scoring.task_data import TaskData
 
 _MOST_FLAWS_SHOWN = 20
+
+
+class _Items(list[Item]):
+    """The items as they are. A `datasets.Dataset` would keep only the fields of the first."""
+
+    @property
+    def features(self) -> Item:
+        return self[0]
 
 
 class PackTask(ConfigurableTask):  # type: ignore[misc]
@@ -50,6 +57,7 @@ class PackTask(ConfigurableTask):  # type: ignore[misc]
         self.record.add(Record.model_validate(self.spec.hooks.scorer_record()))
         self.record.add(definition.record())
         self.record_wording()
+        self.spec.check(self.data.items, self.wording)
         if self.spec.has_changed_prompt:
             self._check_templates()
         self._demonstration_seed: int | None = None
@@ -67,8 +75,7 @@ class PackTask(ConfigurableTask):  # type: ignore[misc]
         )
         self.config.metric_list = config["metric_list"]
         self._units: list[str] = []
-        self._review = review_of(self.spec)
-        shares_units = len(set(self._review.units(self.data.items))) < len(self.data.items)
+        shares_units = len(set(self.spec.units(self.data.items))) < len(self.data.items)
         self._metrics = MetricList(
             self.spec.metrics, shares_units, lambda: self._units, self._note_undefined
         )
@@ -89,7 +96,7 @@ class PackTask(ConfigurableTask):  # type: ignore[misc]
         return "bypass" in self.aggregation()
 
     def download(self, *_args: Any, **_kwargs: Any) -> None:
-        self.dataset = {"test": datasets.Dataset.from_list(self.data.items)}
+        self.dataset = {"test": _Items(self.data.items)}
 
     def set_config(self, key: str, value: Any, update: bool = False) -> None:
         """The harness passes --num_fewshot through here."""
@@ -197,14 +204,14 @@ class PackTask(ConfigurableTask):  # type: ignore[misc]
     def process_results(self, doc: Item, results: list[Any]) -> dict[str, Any]:
         if self.predicts_only:
             return {"bypass": None}
-        return self._metrics.values(self.scores(self.as_scored(doc), self.response(results)))
+        return self._metrics.values(self.answer(doc, results).scores)
 
     def as_scored(self, doc: Item) -> Item:
-        """The item with whatever scoring needs beside the response. Saved samples hold this."""
+        """The item as saved samples hold it."""
         return doc
 
-    def scores(self, doc: Item, response: Response) -> ItemScores:
-        return self.spec.score(doc, response)
+    def answer(self, doc: Item, results: list[Any]) -> Answer:
+        return Answer(self.spec, doc, self.response(results))
 
     def dump_config(self) -> dict[str, Any]:
         config: dict[str, Any] = super().dump_config()
@@ -246,7 +253,7 @@ class PackTask(ConfigurableTask):  # type: ignore[misc]
         """The harness takes items in the file's order, deals them out, and joins rank by rank."""
         every = self.data.items
         items = [every[index] for index in sorted(set(chosen))] if chosen else every[:limit]
-        units = self._review.units(items)
+        units = self.spec.units(items)
         self._units = [unit for rank in range(ranks) for unit in units[rank::ranks]]
         self._warn_of_data(items, limit)
 

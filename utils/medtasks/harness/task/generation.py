@@ -1,5 +1,6 @@
 """A task whose model writes its answer."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from copy import deepcopy
 from typing import Any
@@ -7,9 +8,9 @@ from typing import Any
 from lm_eval.api.instance import Instance
 from lm_eval.models.utils import postprocess_generated_text
 
+from medtasks.answers import Answer
 from medtasks.base.completion import Completion, details_of
 from medtasks.base.record import Caps, Record
-from medtasks.benchmark import ItemScores, Response
 from medtasks.data.source import Item
 from medtasks.errors import MedtasksError
 from medtasks.harness.definition import Definition, refusal
@@ -36,7 +37,7 @@ class GenerationTask(PackTask):
             definition.spec.name, users["chat_generation_kwargs"]
         )
         self._flags_settings: dict[str, Any] = {}
-        self._invalid: list[tuple[str, str]] = []
+        self._answers: dict[str, Answer] = {}  # by id
         super().__init__(definition)
         self.config.generation_kwargs |= self._yamls_settings
         self._draws = config.get("draws") and (self.settings.draws or config["draws"])
@@ -124,11 +125,15 @@ class GenerationTask(PackTask):
         given = [reply for reply in replies if not details_of(reply).rejected]
         for warning in empty_warnings(self.spec.name, given):
             warn_once(warning)
-        own = [
-            (ending_of(self.spec, request.doc, reply), details_of(reply).lowered_cap)
-            for request, reply in zip(self.instances, replies, strict=True)
-        ]
-        self._invalid = []
+        by_id: dict[str, list[str]] = defaultdict(list)
+        docs = {request.doc["id"]: request.doc for request in self.instances}
+        for request, reply in zip(self.instances, replies, strict=True):
+            by_id[request.doc["id"]].append(reply)
+        self._answers = {
+            id_: Answer(self.spec, docs[id_], self.response(own)) for id_, own in by_id.items()
+        }
+        parts = [part for answer in self._answers.values() for part in answer.parts]
+        own = [(ending_of(part), details_of(part.response).lowered_cap) for part in parts]
         count = self._count_endings
         self.record.add(on_first_rank(self.backend.lm, own, count) if self.backend else count(own))
 
@@ -140,14 +145,19 @@ class GenerationTask(PackTask):
             warn_once(warning)
         return counts
 
-    def scores(self, doc: Item, response: Response) -> ItemScores:
-        scores = super().scores(doc, response)
-        self._invalid += self.spec.invalid_replies(doc, response, scores)
-        return scores
+    def answer(self, doc: Item, results: list[Any]) -> Answer:
+        """The one whose ending was counted, so that its response is not read again."""
+        known = self._answers.get(doc["id"])
+        return (
+            known
+            if known and known.response == self.response(results)
+            else super().answer(doc, results)
+        )
 
     def warn_of_invalid(self, reported: Mapping[str, Any]) -> None:
         rate = reported.get("invalid_rate,none", 0)
-        for warning in invalid_warnings(self.spec.name, rate, self._invalid):
+        invalid = [each for a in self._answers.values() if rate for each in a.invalid_replies()]
+        for warning in invalid_warnings(self.spec.name, rate, invalid):
             warn_once(warning)
 
     def response(self, results: list[str]) -> str | list[str]:

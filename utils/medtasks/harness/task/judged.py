@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import cached_property, partial
 from typing import Any
 
+from medtasks.answers import Answer
 from medtasks.base.completion import Completion
 from medtasks.data.source import Item
 from medtasks.harness.definition import Definition
@@ -12,7 +13,7 @@ from medtasks.harness.task.backend import Backend
 from medtasks.harness.task.generation import GenerationTask
 from medtasks.judge.client import Judge
 from medtasks.judge.endpoint import Endpoint
-from medtasks.judge.grading import grade, prepare
+from medtasks.judge.grading import Submitted, grade, prepare
 
 
 class JudgedTask(GenerationTask):
@@ -42,15 +43,17 @@ class JudgedTask(GenerationTask):
         pairs = [(doc, self.as_filtered(reply)) for doc, reply in replies]
         prepare(self._judge, self.spec.judging, self.wording, pairs, on_verdict)
 
-    def process_results(self, doc: Item, results: list[Any]) -> dict[str, Any]:
-        if not (self.predicts_only or self._verdicts):
+    def answer(self, doc: Item, results: list[Any]) -> Answer:
+        if not self._verdicts:
             # The harness scores one item at a time; ask for all at once.
-            pairs = [(each.doc, each.filtered_resps["none"]) for each in self.instances]
+            own = list(map(Submitted.of, self._answers.values()))
             ask = partial(grade, self._judge, self.spec.name, self.spec.hooks, self.wording)
             assert self.backend
-            self._verdicts, said = on_first_rank(self.backend.lm, pairs, ask)
+            self._verdicts, said = on_first_rank(self.backend.lm, own, ask)
             self.record.add(said)
-        return super().process_results(doc, results)
+        answer = super().answer(doc, results)
+        answer.verdict = self._verdicts[doc["id"]]
+        return answer
 
     def as_scored(self, doc: Item) -> Item:
         return {**doc, "verdict": self._verdicts[doc["id"]]} if self._verdicts else doc

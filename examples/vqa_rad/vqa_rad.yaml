@@ -1,0 +1,3 @@
+include: vqa_rad_blind.yaml
+task: vqa_rad
+doc_to_image: images

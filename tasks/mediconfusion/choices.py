@@ -1,5 +1,0 @@
-"""MediConfusion's two options."""
-
-from medtasks.choices import Choosing
-
-choosing_for = Choosing
