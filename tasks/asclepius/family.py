@@ -22,15 +22,8 @@ def configs() -> Iterator[dict[str, Any]]:
             yield from (task, rotated_yaml.twin(task)) if kind == "mc" else (task,)
         judged = f"asclepius_judged{suffix}"
         yield {"include": "_judged_yaml", "task": judged, "dataset_name": "judged", **images}
-        yield {
-            "group": f"asclepius{suffix}",
-            "task": list(names.values()),
-            "aggregate_metric_list": [
-                {"metric": metric, "weight_by_size": True}
-                for metric in ("acc", "acc_strict", "undecided_rate")
-            ],
-            "metadata": {"version": 3},
-        }
+        metrics = ("acc", "acc_strict", "undecided_rate")
+        yield rotated_yaml.plain_group(f"asclepius{suffix}", names.values(), metrics, by_size=True)
 
 
 def includes() -> dict[str, dict[str, Any]]:

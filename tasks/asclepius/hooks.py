@@ -62,9 +62,8 @@ class Asclepius(Hooks):
         return Prompt({"user_turn": fill(user_turn, question=item["question"])}, instruction)
 
     def reading(self, item: Item, response: str) -> Reading:
-        return (
-            Reading.of_text(response) if item["kind"] == "report" else read_answer(item, response)
-        )
+        is_report = item["kind"] == "report"
+        return Reading.of_text(response) if is_report else read_answer(item, response)
 
     def grade(self, item: Item, reading: Reading) -> ItemScores:
         return (grade_report if item["kind"] == "report" else grade_answer)(item, reading)
@@ -111,10 +110,8 @@ class Asclepius(Hooks):
         if self.dataset_name == "report":
             # The commonest report is a normal one, which is no baseline for findings.
             references = sorted(item["target"].strip() for item in items)
-            usual, best = (
-                Reading.of_text(statistics.mode(references)),
-                best_fixed_report(references),
-            )
+            usual = Reading.of_text(statistics.mode(references))
+            best = best_fixed_report(references)
             return [
                 grade_report(item, usual) | findings_scores(best, item["target"]) for item in items
             ]

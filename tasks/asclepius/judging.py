@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from medtasks.benchmark import ExaminedJudging, ItemScores
+from medtasks.benchmark import ItemScores, Judging
 from medtasks.data.source import Item
 from medtasks.data.wording import Wording, fill
 from medtasks.replies.rating import read_rating
@@ -15,7 +15,7 @@ _WRONG_REPORT = "The left knee has a displaced fracture of the patella, and a to
 _WRONG_ANSWERS = ("An ingrown toenail", "Dental caries")
 
 
-class RightOrWrong(ExaminedJudging):
+class RightOrWrong(Judging):
     def __init__(self, metric: str) -> None:
         self._metric = metric
 
@@ -40,9 +40,6 @@ class RightOrWrong(ExaminedJudging):
             "acc_paper": (as_the_paper, int(is_question)),
             "judge_disagreement": (int(comparable and grade != by_rule["acc"]), int(comparable)),
         }
-
-    def accepts(self, item: Item, grade: int) -> bool:
-        return bool(grade)
 
     def is_right(self, item: Item, by_rule: ItemScores) -> bool | None:
         if item["kind"] == "open" or not _other_choice(item) or by_rule["invalid_rate"]:

@@ -41,13 +41,9 @@ def configs() -> Iterator[dict[str, Any]]:
         "doc_to_text": PROMPTS["pharmacology_qa"],
     }
     for scenario, tasks in SCENARIOS.items():
-        group = _group(scenario, [name for names in tasks.values() for name in names])
-        if scenario == "generation":  # the other two mix accuracy with F1
-            group["aggregate_metric_list"] = [
-                {"metric": metric, "weight_by_size": False}
-                for metric in ("rougeL", "rougeL_authors")
-            ]
-        yield group
+        # The other two mix accuracy with F1.
+        metrics = ("rougeL", "rougeL_authors") if scenario == "generation" else ()
+        yield _group(scenario, [name for names in tasks.values() for name in names], metrics)
     yield _group("suite", SCENARIOS)
     yield _group("open", [name for name, each in DATA_SETS.items() if not each.source.credentialed])
 
@@ -66,9 +62,6 @@ def _task(data_set: DataSet) -> dict[str, Any]:
     return config | {"dataset_name": data_set.name, "doc_to_text": PROMPTS[data_set.name]}
 
 
-def _group(name: str, members: Iterable[str]) -> dict[str, Any]:
-    return {
-        "group": f"clinicbench_{name}",
-        "task": [f"clinicbench_{member}" for member in members],
-        "metadata": {"version": 3},
-    }
+def _group(name: str, members: Iterable[str], metrics: Iterable[str] = ()) -> dict[str, Any]:
+    tasks = [f"clinicbench_{member}" for member in members]
+    return rotated_yaml.plain_group(f"clinicbench_{name}", tasks, metrics)

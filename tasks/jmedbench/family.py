@@ -75,11 +75,5 @@ def _task(data_set: DataSet, gen: str, template: str) -> _Config:
 
 
 def _group(name: str, tasks: Sequence[str], metrics: Sequence[str] = ()) -> _Config:
-    """Without metrics, a group mixes tasks or templates that have no meaningful mean."""
-    config: _Config = {"group": name, "task": list(tasks), "metadata": {"version": 3}}
-    if metrics:
-        config["group_alias"] = f"{name} (plain mean)"
-        config["aggregate_metric_list"] = [
-            {"metric": metric, "weight_by_size": False} for metric in metrics
-        ]
-    return config
+    alias = {"group_alias": f"{name} (plain mean)"} if metrics else {}
+    return rotated_yaml.plain_group(name, tasks, metrics) | alias

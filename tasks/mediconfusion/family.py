@@ -27,19 +27,8 @@ def configs() -> Iterator[dict[str, Any]]:
             if mode in ("mc", "gd"):  # the others show no options
                 yield rotated_yaml.twin(task, likelihoods=mode == "gd")
         yield rotated_yaml.group(f"mediconfusion{suffix}", [names["mc"]])
-        yield {
-            "group": f"mediconfusion{suffix}",
-            "task": [names["mc"]],
-            "aggregate_metric_list": [
-                {"metric": metric, "weight_by_size": False} for metric in _MC_METRICS
-            ],
-            "metadata": {"version": 3},
-        }
-        yield {
-            "group": f"mediconfusion_all{suffix}",
-            "task": list(names.values()),
-            "metadata": {"version": 3},
-        }
+        yield rotated_yaml.plain_group(f"mediconfusion{suffix}", [names["mc"]], _MC_METRICS)
+        yield rotated_yaml.plain_group(f"mediconfusion_all{suffix}", names.values())
 
 
 def includes() -> dict[str, dict[str, Any]]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from medtasks.benchmark import ExaminedJudging, ItemScores, Reading
+from medtasks.benchmark import ItemScores, Judging, Reading
 from medtasks.data.source import Item
 from medtasks.data.wording import Wording, fill
 from medtasks.replies.grades import grading_text, number_after
@@ -16,7 +16,7 @@ _HIGHEST = 10
 _LABEL = r"""(?<![\w'])\[?(?:(?:score\ for\ )?(?:answer|option)\ )?(?-i:{})[\]"]?\ ?[:=]"""
 
 
-class CloserOption(ExaminedJudging):
+class CloserOption(Judging):
     def messages(self, item: Item, answer: str, wording: Wording) -> list[dict[str, str]]:
         text = fill(wording["judge_user_template"], item["question"], *item["options"], answer)
         return [

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from medtasks.benchmark import ExaminedJudging, ItemScores
+from medtasks.benchmark import ItemScores, Judging
 from medtasks.data.source import Item
 from medtasks.data.wording import Wording, fill
 from medtasks.replies.lists import read_list
@@ -39,7 +39,7 @@ def list_scores(item: Item, entries: Sequence[str]) -> ItemScores:
     }
 
 
-class RatedList(ExaminedJudging):
+class RatedList(Judging):
     """The paper's protocol: how near the list comes to the final diagnosis, from 0 to 5."""
 
     gold_field = "fdx"

@@ -98,8 +98,7 @@ def _task(name: str, base: str, collection: str, **options: str) -> dict[str, An
 
 
 def _group(name: str, members: list[str], collection: str = "en") -> dict[str, Any]:
-    alias = _alias("group_alias", name, collection)
-    return {"group": name, **alias, "task": members, "metadata": {"version": 3}}
+    return rotated_yaml.plain_group(name, members) | _alias("group_alias", name, collection)
 
 
 def _alias(key: str, name: str, collection: str) -> dict[str, str]:

@@ -113,17 +113,13 @@ class Judging(ABC):
         """Another reading, where it is the judge who tells what the response chose."""
         return by_rule
 
+    def known_answers(self, item: Item, others: Sequence[Item]) -> tuple[str, str] | None:
+        """To examine the judge: a gold answer and a plainly wrong one, which others may lend."""
+        return None
 
-class ExaminedJudging(Judging):
-    """Judging that can also say what a judge must make of some answers, and so examine it."""
-
-    @abstractmethod
     def accepts(self, item: Item, grade: Any) -> bool:
         """Whether a readable grade calls the response right."""
-
-    @abstractmethod
-    def known_answers(self, item: Item, others: Sequence[Item]) -> tuple[str, str] | None:
-        """A gold answer and a plainly wrong one, which the task's other items may lend."""
+        return bool(grade)
 
     def is_right(self, item: Item, by_rule: ItemScores) -> bool | None:
         """Whether a response is right, where rules are certain of it, as on a closed question."""

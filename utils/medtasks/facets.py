@@ -89,16 +89,13 @@ def facet_tables(results: Sequence[TaskResult], setting: str) -> Iterator[Table]
     """For a benchmark without a `summary.py`: every metric of each task, by each of its facets."""
     for task in results:
         spec = task.spec
-
-        def cells(own: Slice, metrics: Sequence[str] = tuple(spec.metrics)) -> dict[str, Cell]:
-            return {"items": len(own.places), **{name: own.value(name) for name in metrics}}
-
         has_facets = type(spec.hooks).facets is not Hooks.facets  # or samples are not needed
         items = [item for item, _ in task.scored_items()] if has_facets else []
         for facet in dict.fromkeys(name for item in items for name in spec.hooks.facets(item)):
             slices, whole = by_facet([task], facet)
-            yield Table(
-                titled(f"{spec.name} by {facet}, {setting}", [task]),
-                facet_rows(facet, slices | {"all items": whole}, cells),
-                percent=[name for name in spec.metrics if spec.scale(name) == 100],
-            )
+            rows: list[dict[str, Cell]] = [
+                {facet: label, "items": len(own.places), **{m: own.value(m) for m in spec.metrics}}
+                for label, own in (*slices.items(), ("all items", whole))
+            ]
+            percent = [name for name in spec.metrics if spec.scale(name) == 100]
+            yield Table(titled(f"{spec.name} by {facet}, {setting}", [task]), rows, percent=percent)

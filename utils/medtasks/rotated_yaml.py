@@ -1,4 +1,4 @@
-"""The YAML of the `_rotated` twins, for a benchmark's `family.py`."""
+"""The YAML of groups and of the `_rotated` twins, for a benchmark's `family.py`."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from string import ascii_lowercase
@@ -22,16 +22,20 @@ def twin(config: Mapping[str, Any], *, likelihoods: bool = False) -> dict[str, A
     return rotated
 
 
+def plain_group(
+    name: str, members: Iterable[str], metrics: Iterable[str] = (), *, by_size: bool = False
+) -> dict[str, Any]:
+    """Without metrics, it mixes tasks that have no meaningful mean."""
+    means = [{"metric": metric, "weight_by_size": by_size} for metric in metrics]
+    config = {"group": name, "task": list(members), "metadata": {"version": 3}}
+    return config | ({"aggregate_metric_list": means} if means else {})
+
+
 def group(name: str, members: Iterable[str]) -> dict[str, Any]:
     """A group's rotated twin, with the plain means of its accuracies."""
-    return {
-        "group": name + SUFFIX,
-        "task": [member + SUFFIX for member in members],
-        "metadata": {"version": 3},
-        "aggregate_metric_list": [
-            {"metric": metric, "weight_by_size": False} for metric in ("acc", "consistent_acc")
-        ],
-    }
+    return plain_group(
+        name + SUFFIX, [each + SUFFIX for each in members], ("acc", "consistent_acc")
+    )
 
 
 def shared_yaml(

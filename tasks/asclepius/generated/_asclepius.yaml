@@ -6,6 +6,8 @@ task:
 - asclepius_severity
 - asclepius_open
 - asclepius_report
+metadata:
+  version: 3
 aggregate_metric_list:
 - metric: acc
   weight_by_size: true
@@ -13,5 +15,3 @@ aggregate_metric_list:
   weight_by_size: true
 - metric: undecided_rate
   weight_by_size: true
-metadata:
-  version: 3

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from medtasks.benchmark import ExaminedJudging, ItemScores, Prompt
+from medtasks.benchmark import ItemScores, Judging, Prompt
 from medtasks.choices import labelled, lettered, listing
 from medtasks.data.source import Item
 from medtasks.data.wording import Wording, fill
@@ -27,7 +27,7 @@ def _slots(item: Item) -> dict[str, str]:
     return {"question": item["question"], "choices": listing(item["options"])}
 
 
-class OpenCompassJudge(ExaminedJudging):
+class OpenCompassJudge(Judging):
     def __init__(self, metric: str) -> None:
         self._metric = metric
 
@@ -60,9 +60,6 @@ class OpenCompassJudge(ExaminedJudging):
             "accuracy_given_attempted": (right, attempted),
             "attempted_ratio": float(attempted),
         }
-
-    def accepts(self, item: Item, grade: bool) -> bool:
-        return grade
 
     def is_right(self, item: Item, by_rule: ItemScores) -> bool | None:
         return None if by_rule["invalid_rate"] else bool(by_rule["acc"])

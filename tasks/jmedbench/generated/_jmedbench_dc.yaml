@@ -6,7 +6,7 @@ task:
 - jmedbench_smdis
 metadata:
   version: 3
-group_alias: jmedbench_dc (plain mean)
 aggregate_metric_list:
 - metric: acc
   weight_by_size: false
+group_alias: jmedbench_dc (plain mean)

@@ -6,7 +6,7 @@ task:
 - jmedbench_smdis_english_centric
 metadata:
   version: 3
-group_alias: jmedbench_dc_english_centric (plain mean)
 aggregate_metric_list:
 - metric: acc
   weight_by_size: false
+group_alias: jmedbench_dc_english_centric (plain mean)

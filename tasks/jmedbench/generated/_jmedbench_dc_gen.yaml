@@ -6,7 +6,6 @@ task:
 - jmedbench_smdis_gen
 metadata:
   version: 3
-group_alias: jmedbench_dc_gen (plain mean)
 aggregate_metric_list:
 - metric: acc
   weight_by_size: false
@@ -14,3 +13,4 @@ aggregate_metric_list:
   weight_by_size: false
 - metric: refusal_rate
   weight_by_size: false
+group_alias: jmedbench_dc_gen (plain mean)

@@ -6,7 +6,7 @@ task:
 - jmedbench_smdis_instructed
 metadata:
   version: 3
-group_alias: jmedbench_dc_instructed (plain mean)
 aggregate_metric_list:
 - metric: acc
   weight_by_size: false
+group_alias: jmedbench_dc_instructed (plain mean)

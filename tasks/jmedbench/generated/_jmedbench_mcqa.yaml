@@ -10,7 +10,7 @@ task:
 - jmedbench_pubmedqa_jp
 metadata:
   version: 3
-group_alias: jmedbench_mcqa (plain mean)
 aggregate_metric_list:
 - metric: acc
   weight_by_size: false
+group_alias: jmedbench_mcqa (plain mean)

@@ -10,7 +10,6 @@ task:
 - jmedbench_pubmedqa_jp_gen_english_centric
 metadata:
   version: 3
-group_alias: jmedbench_mcqa_gen_english_centric (plain mean)
 aggregate_metric_list:
 - metric: acc
   weight_by_size: false
@@ -18,3 +17,4 @@ aggregate_metric_list:
   weight_by_size: false
 - metric: refusal_rate
   weight_by_size: false
+group_alias: jmedbench_mcqa_gen_english_centric (plain mean)

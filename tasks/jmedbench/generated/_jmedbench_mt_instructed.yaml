@@ -5,7 +5,6 @@ task:
 - jmedbench_ejmmt_ja_en_instructed
 metadata:
   version: 3
-group_alias: jmedbench_mt_instructed (plain mean)
 aggregate_metric_list:
 - metric: bleu
   weight_by_size: false
@@ -15,3 +14,4 @@ aggregate_metric_list:
   weight_by_size: false
 - metric: refusal_rate
   weight_by_size: false
+group_alias: jmedbench_mt_instructed (plain mean)

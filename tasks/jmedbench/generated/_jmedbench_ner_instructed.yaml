@@ -11,7 +11,6 @@ task:
 - jmedbench_ncbi_disease_jp_instructed
 metadata:
   version: 3
-group_alias: jmedbench_ner_instructed (plain mean)
 aggregate_metric_list:
 - metric: f1
   weight_by_size: false
@@ -23,3 +22,4 @@ aggregate_metric_list:
   weight_by_size: false
 - metric: refusal_rate
   weight_by_size: false
+group_alias: jmedbench_ner_instructed (plain mean)

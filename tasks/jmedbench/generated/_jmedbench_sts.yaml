@@ -4,7 +4,7 @@ task:
 - jmedbench_jcsts
 metadata:
   version: 3
-group_alias: jmedbench_sts (plain mean)
 aggregate_metric_list:
 - metric: pearson
   weight_by_size: false
+group_alias: jmedbench_sts (plain mean)

@@ -4,7 +4,7 @@ task:
 - jmedbench_jcsts_english_centric
 metadata:
   version: 3
-group_alias: jmedbench_sts_english_centric (plain mean)
 aggregate_metric_list:
 - metric: pearson
   weight_by_size: false
+group_alias: jmedbench_sts_english_centric (plain mean)

@@ -4,7 +4,6 @@ task:
 - jmedbench_jcsts_gen_minimal
 metadata:
   version: 3
-group_alias: jmedbench_sts_gen_minimal (plain mean)
 aggregate_metric_list:
 - metric: pearson
   weight_by_size: false
@@ -12,3 +11,4 @@ aggregate_metric_list:
   weight_by_size: false
 - metric: refusal_rate
   weight_by_size: false
+group_alias: jmedbench_sts_gen_minimal (plain mean)

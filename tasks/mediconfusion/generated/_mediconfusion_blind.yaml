@@ -2,6 +2,8 @@
 group: mediconfusion_blind
 task:
 - mediconfusion_mc_blind
+metadata:
+  version: 3
 aggregate_metric_list:
 - metric: set_acc
   weight_by_size: false
@@ -21,5 +23,3 @@ aggregate_metric_list:
   weight_by_size: false
 - metric: refusal_rate
   weight_by_size: false
-metadata:
-  version: 3

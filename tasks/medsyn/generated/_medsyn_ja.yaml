@@ -1,8 +1,8 @@
 # Generated from family.py by `make yaml`. Do not edit.
 group: medsyn_ja
-group_alias: medsyn_ja [medtasks extension]
 task:
 - medsyn_ja_ddx
 - medsyn_ja_fdx
 metadata:
   version: 3
+group_alias: medsyn_ja [medtasks extension]

@@ -1,6 +1,5 @@
 # Generated from family.py by `make yaml`. Do not edit.
 group: medsyn_ja_ablations
-group_alias: medsyn_ja_ablations [medtasks extension]
 task:
 - medsyn_ja_ablation_full
 - medsyn_ja_ablation_no_text
@@ -9,3 +8,4 @@ task:
 - medsyn_ja_ablation_expert_text
 metadata:
   version: 3
+group_alias: medsyn_ja_ablations [medtasks extension]

@@ -1,6 +1,5 @@
 # Generated from family.py by `make yaml`. Do not edit.
 group: medsyn_ja_ablations_blind
-group_alias: medsyn_ja_ablations_blind [medtasks extension]
 task:
 - medsyn_ja_ablation_full_blind
 - medsyn_ja_ablation_no_text_blind
@@ -8,3 +7,4 @@ task:
 - medsyn_ja_ablation_expert_text_blind
 metadata:
   version: 3
+group_alias: medsyn_ja_ablations_blind [medtasks extension]

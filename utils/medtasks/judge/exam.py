@@ -10,7 +10,7 @@ from itertools import islice, product
 from typing import NamedTuple
 
 from medtasks.base.record import Exam, ExamSide
-from medtasks.benchmark import ExaminedJudging, Hooks, ItemScores
+from medtasks.benchmark import Hooks, ItemScores, Judging
 from medtasks.chat.client import Messages
 from medtasks.data.source import Item
 from medtasks.data.wording import Wording
@@ -45,7 +45,7 @@ def examine(
 ) -> Exam | None:
     """What the record says of the exam. None where the benchmark has no answer that is certain."""
     rules = hooks.judging
-    if not (graded and isinstance(rules, ExaminedJudging)):
+    if not (graded and rules):
         return None
     own = _on_own_responses(hooks, rules, graded)
     thin = {side for side, agreed in own.items() if len(agreed) < _CASES_A_SIDE}
@@ -81,14 +81,14 @@ def passes(agreed: int, cases: int) -> bool:
 
 def made_cases(hooks: Hooks, wording: Wording, items: Sequence[Item]) -> list[Case]:
     """The same for every model and every order of the items, so that they are paid for once."""
-    if not isinstance(hooks.judging, ExaminedJudging):
+    if not hooks.judging:
         return []
     drawn = sorted(items, key=lambda item: hashlib.sha256(str(item["id"]).encode()).digest())
     sound = [item for item in drawn if not hooks.flaw(item)] or drawn
     return list(islice(_cases(hooks.judging, wording, sound), len(_SIDES) * _CASES_A_SIDE))
 
 
-def _cases(rules: ExaminedJudging, wording: Wording, items: Sequence[Item]) -> Iterator[Case]:
+def _cases(rules: Judging, wording: Wording, items: Sequence[Item]) -> Iterator[Case]:
     seen: set[str] = set()
     for frame, (place, item) in product(_FRAMES, enumerate(items)):
         answers = rules.known_answers(item, [*items[place + 1 :], *items[:place]]) or ()
@@ -101,7 +101,7 @@ def _cases(rules: ExaminedJudging, wording: Wording, items: Sequence[Item]) -> I
 
 
 def _on_own_responses(
-    hooks: Hooks, rules: ExaminedJudging, graded: Sequence[Graded]
+    hooks: Hooks, rules: Judging, graded: Sequence[Graded]
 ) -> Mapping[bool, Mapping[str, bool]]:
     """By side and prompt, whether the judge agreed. Unreadable verdicts have their own count."""
     agreements: dict[bool, dict[str, bool]] = {side: {} for side in _SIDES}

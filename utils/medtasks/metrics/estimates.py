@@ -63,7 +63,14 @@ def _ratio(sums: Array) -> Array:
 
 
 def _ratio_stderr(units: Array, _score: Scorer) -> float | None:
-    return pairs.ratio_stderr(units[:, :2].tolist())
+    """The usual standard error of a mean, with the units as its clusters."""
+    counted = [(top, size) for top, size in units[:, :2].tolist() if size]
+    if len(counted) < 2:
+        return None if len(units) < 2 else math.nan
+    total: float = sum(size for _, size in counted)
+    mean = math.fsum(top for top, _ in counted) / total
+    squares = math.fsum((top - mean * size) ** 2 for top, size in counted)
+    return math.sqrt(squares * len(counted) / (len(counted) - 1)) / total
 
 
 def _mean_of_ratios(sums: Array) -> Array:
@@ -90,8 +97,8 @@ def _pearson(sums: Array) -> Array:
     return np.clip(_divided(count * xy - x * y, np.sqrt(spreads.prod(axis=0))), -1, 1)
 
 
-def _of_whole_pairs(fractions: Callable[[pairs.Members], pairs.Fractions]) -> Aggregation:
-    return Aggregation(partial(pairs.halves, fractions), _ratio_of_pairs, _ratio_stderr, True)
+def _of_whole_pairs(fraction: Callable[..., tuple[bool, bool]]) -> Aggregation:
+    return Aggregation(partial(pairs.halves, fraction), _ratio_of_pairs, _ratio_stderr, True)
 
 
 # By the names that a task's `metric_list` uses.

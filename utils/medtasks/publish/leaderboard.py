@@ -95,10 +95,8 @@ def _add(document: dict[str, Any], result: Result) -> None:
                 "it is undefined for one of the group's tasks" if result.group else reason
             )
             continue
-        in_points = any(
-            part.spec.metrics[metric].scale == "points" for part in result.having(metric)
-        )
-        scale = 100 if in_points else 1  # the reader multiplies by 100
+        scales = {part.spec.metrics[metric].scale for part in result.having(metric)}
+        scale = 100 if "points" in scales else 1  # the reader multiplies by 100
         row[f"{metric},none"] = value / scale
         if stderr is not None:
             row[f"{metric}_stderr,none"] = stderr / scale
