@@ -3,7 +3,7 @@
 import random
 
 from medtasks.runs.scoring import Unscored
-from medtasks.runs.writing import save_run
+from medtasks.runs.writing import save_scored
 from tests.support.shared import jmedbench_root, write_jsonl
 
 OPTIONS = ["Asthma", "Croup", "Gout", "Mumps"]
@@ -24,7 +24,7 @@ def simulated_run(folder, data, name, task, right):
     rows = [{"id": n, "reply": "ABCD"[(n + (not each)) % 4]} for n, each in enumerate(right)]
     replies = write_jsonl(data / "replies.jsonl", rows)
     unscored = Unscored.of_predictions(task, replies, data, allow_missing=True, judge=False)
-    return save_run(unscored.score(judge=False, reread=False), folder, name, "").parent
+    return save_scored(unscored.score(judge=False, reread=False), folder, name, "").parent
 
 
 def with_accuracy(accuracy, size, seed):
