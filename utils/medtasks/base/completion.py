@@ -5,8 +5,27 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from medtasks.base.error_texts import is_error_text
+
 # Why a service would not take one prompt, while it took others.
 Rejection = Literal["filtered", "too long", "invalid"]
+
+Finish = Literal["whole", "cut", "failed", "filtered", "unknown"]
+_FINISH_REASONS: dict[Finish, str] = {
+    "whole": "stop end end_turn eos eos_token stop_sequence complete completed finished normal",
+    "cut": "length max_tokens max_output_tokens model_length model_context_window_exceeded "
+    "repetition",
+    "failed": "error abort network_error insufficient_system_resource",
+    "filtered": "content_filter content_filtered sensitive guardrail_intervened refusal safety "
+    "recitation prohibited_content blocklist spii",
+}
+_FINISHES = {name: finish for finish, names in _FINISH_REASONS.items() for name in names.split()}
+
+
+def finish_of(reason: object) -> Finish:
+    """What a service's finish reason means. Gemini adds its own after a colon."""
+    name = str(reason or "stop").partition(":")[0].lower()
+    return _FINISHES.get(name, "unknown")
 
 
 class Usage(BaseModel, frozen=True):
@@ -28,7 +47,21 @@ class Details(BaseModel, frozen=True):
     reasoning_allowed: bool = False  # it had an allowance for that, beside its task's cap
     lowered_cap: int | None = None  # on both together, where the model's window had no more room
     rejected: Rejection | None = None  # then the text is empty
-    error: str | None = None  # the service's own words for a rejection
+    failed: bool = False  # every attempt met a fault, while the service worked; likewise
+    error: str | None = None  # the service's own words for either
+
+    @property
+    def finish(self) -> Finish:
+        return finish_of(self.finish_reason)
+
+    @property
+    def is_unanswered(self) -> bool:
+        return bool(self.rejected) or self.failed
+
+    def stops_short(self, cap: int) -> bool:
+        """Whether it says that it reached a cap, but has clearly fewer tokens than this one."""
+        written = self.usage.completion_tokens
+        return self.finish_reason == "length" and 0 < (written or 0) < 0.9 * cap
 
 
 class Completion(str):
@@ -46,6 +79,20 @@ class Completion(str):
 
     def with_details(self, **changes: object) -> "Completion":
         return Completion(self, self.details.model_copy(update=changes))
+
+
+def restored(text: str, details: Details) -> Completion:
+    """Version 0.2.0 stored reasoning as the text, where no answer had followed it."""
+    is_reasoning = details.finish == "cut" and text == f"<think>{details.reasoning or ''}"
+    return Completion("" if is_reasoning else text, details)
+
+
+def may_be_a_fault(reply: Completion) -> bool:
+    """Another try may give a better one, so it is never kept."""
+    details = reply.details
+    if details.finish == "cut":  # within a cap that the next run may not have to lower
+        return bool(details.lowered_cap)
+    return details.finish in ("failed", "filtered") or not reply.strip() or is_error_text(reply)
 
 
 def details_of(reply: object) -> Details:

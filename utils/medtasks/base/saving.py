@@ -2,7 +2,7 @@
 
 import json
 import shutil
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
@@ -31,14 +31,26 @@ def save(path: Path, content: bytes, *, private: bool = False) -> None:
         draft.write_bytes(content)
 
 
+def make_private(path: Path) -> None:
+    """For its owner alone, before something else writes to it. It is created if need be."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.touch(0o600)
+    if path.stat().st_mode & 0o077:
+        path.chmod(0o600)
+
+
 def save_run(
-    folder: Path, stem: str, document: Mapping[str, Any], samples: Mapping[str, Iterable[Any]]
+    folder: Path,
+    stem: str,
+    document: Mapping[str, Any],
+    samples: Mapping[str, Iterable[Any]],
+    confidential: Container[str],
 ) -> Path:
-    """`samples` are by task. It returns the results file."""
+    """`samples` are by task, and `confidential` names tasks. It returns the results file."""
     stamp = datetime.now().isoformat(timespec="microseconds").replace(":", "-")
     for task, rows in samples.items():
         lines = "".join(json.dumps(row) + "\n" for row in rows)
-        save(folder / f"samples_{task}_{stamp}.jsonl", lines.encode())
+        save(folder / f"samples_{task}_{stamp}.jsonl", lines.encode(), private=task in confidential)
     path = folder / f"{stem}_{stamp}.json"
     save(path, json.dumps(document, indent=2).encode())  # last, as it makes the files a run
     return path

@@ -1,4 +1,4 @@
-"""Asking a chat API: each prompt ends in a reply or a rejection, or the service is given up."""
+"""Asking a chat API: each prompt ends in a reply, a rejection or a failure, or the service is given up."""
 
 import asyncio
 import textwrap
@@ -8,15 +8,17 @@ from typing import Any, NamedTuple
 
 from anyio.from_thread import start_blocking_portal
 
-from medtasks.base.completion import Completion, Details, well_formed
+from medtasks.base.completion import Completion, Details, may_be_a_fault, well_formed
 from medtasks.chat import fields
+from medtasks.chat.echoes import echoes
 from medtasks.chat.outcomes import (
     FaultError,
+    LastingFaultError,
     Objection,
     PassingFaultError,
     ServiceFaultError,
+    lets_in,
     outcome_of,
-    require_entry,
 )
 from medtasks.chat.pace import Pace
 from medtasks.chat.retries import Retries
@@ -27,7 +29,10 @@ from medtasks.log import warn_once
 Messages = Sequence[Mapping[str, Any]]
 
 GREETING = [{"role": "user", "content": "Reply with the single word OK."}]
+FAILURES_OF_AN_OUTAGE = 10  # of items in a row, though a greeting gets through
 _LONGEST_QUOTE = 400
+_TRIES_AT_A_GREETING = _TRIES_AT_A_SOUND_REPLY = 3
+_MOST_ASKED_AGAIN_IN_VAIN = 20
 
 
 class Prompt(NamedTuple):
@@ -46,6 +51,7 @@ class Service:
     concurrency: int
     tries: int
     backs_off: bool = False  # to fewer requests at a time, when it is overloaded
+    is_confidential: bool = False  # then nothing that it says of a prompt is shown
 
 
 class _Line(NamedTuple):
@@ -60,6 +66,7 @@ class ChatClient:
         self._secrets = service.transport.secrets
         self._changes: fields.Changes = {}  # for the rest of the run
         self._has_waited = False
+        self._unsound_in_a_row = 0
 
     def ask(
         self, prompts: Sequence[Prompt], on_reply: Callable[[int, Completion], None]
@@ -73,7 +80,7 @@ class ChatClient:
                 if failures:
                     return
                 try:
-                    replies[place] = await self._complete(line, prompt)
+                    replies[place] = await self._sound_reply(line, prompt)
                     on_reply(place, replies[place])
                 except Exception as error:  # the others finish their requests, which are paid for
                     is_passing = isinstance(error, PassingFaultError) and prompt.name
@@ -89,16 +96,18 @@ class ChatClient:
         self._run(share_out)
         return [replies[place] for place in range(len(prompts))]
 
-    def check_entry(self) -> None:
-        """Fail unless a plain GET is let in. That costs no completion."""
+    def is_let_in(self) -> bool:
+        """With a plain GET, which costs no completion. It fails if the service is down."""
+        answers = []
 
         async def knock(line: _Line) -> None:
             async def attempt() -> None:
-                require_entry(await line.send(None))
+                answers.append(lets_in(await line.send(None)))
 
             await line.retries.call(attempt)
 
         self._run(knock)
+        return answers[-1]
 
     def failure(self, cause: object) -> ServiceError:
         service = self._service
@@ -119,16 +128,42 @@ class ChatClient:
         except FaultError as fault:
             raise self.failure(fault) from None
 
+    async def _sound_reply(self, line: _Line, prompt: Prompt) -> Completion:
+        """Or else the last that came: a model may mean its empty reply."""
+        for _ in range(min(self._service.tries, _TRIES_AT_A_SOUND_REPLY)):
+            reply = await self._complete(line, prompt)
+            if reply.details.is_unanswered:
+                return reply
+            if reply.details.finish == "cut" or not may_be_a_fault(reply):
+                self._unsound_in_a_row = 0
+                return reply
+            if self._unsound_in_a_row >= _MOST_ASKED_AGAIN_IN_VAIN:
+                break
+        self._unsound_in_a_row += 1
+        return reply
+
     async def _complete(self, line: _Line, prompt: Prompt) -> Completion:
         messages, asked = prompt.messages(), prompt.settings
         service_works = False
         lowered: int | None = None
+        failure: LastingFaultError | None = None
         while True:
             changes = {n: sent for n, sent in self._changes.items() if n in asked}
             settings = fields.with_changes(asked, changes)
-            outcome = await self._send(line, messages, settings)
+            try:
+                outcome = await self._send(line, messages, settings, 1 if failure else None)
+            except LastingFaultError as fault:
+                if failure:
+                    return Completion("", Details(failed=True, error=self._quoted(failure)))
+                failure = fault  # it gets one more try, as an outage may only just have ended
+                await self._require_greeting(line, settings, fault)
+                continue
+            except ServiceFaultError:
+                if self._service.is_confidential:  # so that the service's words can be shown
+                    await self._send(line, GREETING, settings, 1)
+                raise
             if isinstance(outcome, Completion):
-                return self._accepted(outcome, changes, lowered)
+                return self._accepted(outcome, changes, _room(outcome, settings) or lowered)
             lower = fields.lower_cap(outcome, asked, prompt.least_cap)
             if lower and fields.is_to_the_cap(outcome):
                 asked, lowered = fields.with_cap(asked, lower), lower
@@ -144,24 +179,41 @@ class ChatClient:
             elif lower:  # it names no field, and the large cap is the likeliest
                 asked, lowered = fields.with_cap(asked, lower), lower
             else:
-                raise ServiceFaultError(f"it rejects even a greeting, {control}")
+                raise control.of_the_service()
+
+    async def _require_greeting(
+        self, line: _Line, settings: Mapping[str, Any], fault: LastingFaultError
+    ) -> None:
+        try:
+            await self._send(line, GREETING, settings, _TRIES_AT_A_GREETING)
+        except LastingFaultError:
+            raise fault from None
 
     def _not_yet_made(self, change: fields.Changes, before: fields.Changes) -> fields.Changes:
         """Another request may have learnt more about that field in the meantime."""
         return {n: to for n, to in change.items() if self._changes.get(n, n) == before.get(n, n)}
 
     async def _send(
-        self, line: _Line, messages: Messages, settings: Mapping[str, Any]
+        self,
+        line: _Line,
+        messages: Messages,
+        settings: Mapping[str, Any],
+        most_tries: int | None = None,
     ) -> Completion | Objection:
+        def may_show(words: str) -> bool:
+            if messages is GREETING:
+                return True
+            return not (self._service.is_confidential or echoes(words, messages))
+
         async def attempt() -> Completion | Objection:
             body = {"messages": messages, "model": self._service.model, **settings}
             if not line.pace:
-                return outcome_of(await line.send(body))
+                return outcome_of(await line.send(body), may_show)
             async with line.pace.turn():
                 line.retries.require_others()
-                return outcome_of(await line.send(body))
+                return outcome_of(await line.send(body), may_show)
 
-        return await line.retries.call(attempt)
+        return await line.retries.call(attempt, most_tries)
 
     def _accepted(
         self, reply: Completion, changes: dict[str, str | None], lowered: int | None
@@ -174,9 +226,10 @@ class ChatClient:
         )
 
     def _rejected(self, objection: Objection) -> Completion:
+        reason = objection.rejection()
         details = Details(
-            finish_reason="content_filter" if objection.reason == "filtered" else None,
-            rejected=objection.reason or "invalid",
+            finish_reason="content_filter" if reason == "filtered" else None,
+            rejected=reason,
             error=self._quoted(objection),
         )
         return Completion("", details)
@@ -193,3 +246,9 @@ class ChatClient:
         text = well_formed(self._secrets.out_of_error(str(words)))
         printable = "".join(filter(str.isprintable, text[: 2 * _LONGEST_QUOTE]))
         return textwrap.shorten(printable, _LONGEST_QUOTE, placeholder=" ...")
+
+
+def _room(reply: Completion, settings: Mapping[str, Any]) -> int | None:
+    """The cap to which the service lowered the request's in silence, as vLLM does."""
+    details = reply.details
+    return details.usage.completion_tokens if details.stops_short(fields.cap_of(settings)) else None

@@ -16,7 +16,8 @@ _BAD_VALUE = re.compile(
 _CAP_NAME = re.compile(r"max_(?:completion_|new_|output_)?tokens|maxOutputTokens")
 _WINDOW = re.compile(r"context length (?:is|of) (\d+)")
 _PROMPT = re.compile(r"(\d+) (?:in the messages|input tokens|tokens from the input)")
-_MOST_WRITTEN = re.compile(r"(?:at most|\d > |\[1, |equal to )\s*`?(\d+)")
+_MOST_WRITTEN = re.compile(r"(?:at most|\d > |\[1, |equal to |only afford)\s*`?(\d+)")
+_LIMIT = re.compile(r"Limit:? (\d+), Requested:? (\d+)")
 _CONSEQUENCES = {
     "temperature": "it samples as it will, and its replies are not greedy",
     "seed": "its samples cannot be repeated",
@@ -49,17 +50,24 @@ def change_for(objection: Objection, settings: Mapping[str, Any], changes: Chang
 
 def is_to_the_cap(objection: Objection) -> bool:
     names_it = _CAP_NAME.search(objection.words) and _BAD_VALUE.search(objection.words)
-    return bool(names_it) or (objection.reason == "too long" and objection.status != 413)
+    is_too_long = objection.reason == "too long" and objection.status != 413
+    return bool(names_it) or is_too_long or objection.is_over_limit
+
+
+def cap_of(settings: Mapping[str, Any]) -> int:
+    """0 where there is none."""
+    return next((settings[name] for name in _OTHER_CAP if name in settings), 0)
 
 
 def lower_cap(objection: Objection, settings: Mapping[str, Any], least: int | None) -> int | None:
     """The most that the objection says would fit, or else half. None: it may go no lower."""
-    cap = next((settings[name] for name in _OTHER_CAP if name in settings), 0)
-    words = objection.words
+    cap, words = cap_of(settings), objection.words
     if least is None or cap <= least:
         return None
     window, prompt, most = (each.search(words) for each in (_WINDOW, _PROMPT, _MOST_WRITTEN))
     said = int(window[1]) - int(prompt[1]) if window and prompt else int(most[1]) if most else cap
+    if limit := _LIMIT.search(words):
+        said = cap - (int(limit[2]) - int(limit[1]))
     return max(said if said < cap else cap // 2, least)
 
 

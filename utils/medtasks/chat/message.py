@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 from medtasks.base.completion import Completion, Details, Usage, well_formed
 
 _REASONING_PARTS = ("thinking", "reasoning")
+_MISCOUNTED_TOKENS = 4  # a total may hold marks that neither of its parts does
 
 
 class _Message(BaseModel):
@@ -44,18 +45,22 @@ class Answer(BaseModel):
         choice = self.choices[0]
         message = choice.message or _Message()
         details = Details(
-            finish_reason=choice.finish_reason,
+            finish_reason=choice.finish_reason and well_formed(choice.finish_reason),
             reasoning=well_formed(message.thoughts()) or None,
             served_model=well_formed(str(self.model)) if self.model else None,
-            usage=Usage(
-                prompt_tokens=_count(self.usage, "prompt_tokens"),
-                completion_tokens=_count(self.usage, "completion_tokens"),
-                reasoning_tokens=_count(
-                    self.usage, "completion_tokens_details", "reasoning_tokens"
-                ),
-            ),
+            usage=_usage(self.usage),
         )
         return Completion(message.text(), details)
+
+
+def _usage(told: Any) -> Usage:
+    """Gemini counts its thoughts only in the total. Here they are among the completion's tokens."""
+    prompt, written = _count(told, "prompt_tokens"), _count(told, "completion_tokens")
+    thought = _count(told, "completion_tokens_details", "reasoning_tokens")
+    rest = (_count(told, "total_tokens") or 0) - (prompt or 0) - (written or 0)
+    if prompt and rest > _MISCOUNTED_TOKENS:
+        written, thought = (written or 0) + rest, thought or rest
+    return Usage(prompt_tokens=prompt, completion_tokens=written, reasoning_tokens=thought)
 
 
 def _kind(part: Any) -> Any:

@@ -2,23 +2,26 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
-from medtasks.base.completion import Completion, Rejection
+from medtasks.base.completion import Completion, Details, Rejection, finish_of
 from medtasks.chat.message import Answer
 
 _PASSING_STATUSES = {408, 409, 425, 429, *range(500, 600)}
 _FAULTS_OF_A_REQUEST = {400, 413, 415, 422}
 _NO_ENTRY = {401, 403}
-_FAILED_REPLIES = {"error", "abort", "insufficient_system_resource"}
+_WRONG_KEY = "the key is missing, wrong or not allowed this"  # its own words may quote a part of it
+_WITHHELD = "its words are left out, as they may quote the prompt"
 
 _FILTERED = re.compile(
-    r"content[_ ](?:filter|policy|management)|invalid_prompt|prohibited_content|\bflagged\b", re.I
+    r"content[_ ](?:filter|policy|management)|invalid_prompt|prohibited_content|\bflagged\b"
+    r"|violates usage|safety_check",
+    re.I,
 )
 _TOO_LONG = re.compile(
     r"context[_ ](?:length|window|size)|maximum model length|(?:prompt|input) is too long"
@@ -28,6 +31,10 @@ _TOO_LONG = re.compile(
 )
 # Anthropic says so with a 400 and OpenAI with a 429. Gemini's rate limit speaks of billing too.
 _NO_CREDIT = re.compile(r"credit balance|insufficient[_ ](?:quota|credit|balance|funds)", re.I)
+# The cap counts against a minute's tokens, or the credit, so no wait would help.
+_CAP_OVER_LIMIT = re.compile(r"request too large.*(?:TPM|tokens per)|can only afford", re.I)
+_NOTHING_FITTED = re.compile(r"output limit was reached", re.I)
+_RETRY_DELAY = re.compile(r"""retryDelay\W{1,8}(\d+(?:\.\d+)?)s""")
 
 
 class Response(NamedTuple):
@@ -51,6 +58,10 @@ class PassingFaultError(FaultError):
         self.wait, self.is_busy, self.is_late = wait, is_busy, is_late
 
 
+class LastingFaultError(PassingFaultError):
+    """Every attempt at one request failed, by no rate limit. Others may still get through."""
+
+
 class ServiceFaultError(FaultError):
     """No prompt will get through."""
 
@@ -62,12 +73,31 @@ class Objection:
     status: int
     words: str
     reason: Rejection | None
+    shown: str  # in place of its words, wherever it is logged or saved
 
     def __str__(self) -> str:
-        return f"status {self.status}: {self.words}"
+        return self.shown
+
+    @property
+    def is_over_limit(self) -> bool:
+        return bool(_CAP_OVER_LIMIT.search(self.words))
+
+    def rejection(self) -> Rejection:
+        """Once it is clear that the prompt cannot be sent otherwise."""
+        if self.status == 402:
+            raise ServiceFaultError(f"it has too little credit left, {self}")
+        return self.reason or ("filtered" if self.status == 403 else "invalid")
+
+    def of_the_service(self) -> ServiceFaultError:
+        """Where it was to a greeting."""
+        if self.status == 403:
+            return ServiceFaultError(f"status 403: {_WRONG_KEY}")
+        return ServiceFaultError(f"it rejects even a greeting, {self}")
 
 
-def outcome_of(response: Response) -> Completion | Objection:
+def outcome_of(
+    response: Response, may_show: Callable[[str], bool] = lambda _words: True
+) -> Completion | Objection:
     """Raises a FaultError for what is neither."""
     try:
         document = json.loads(response.body)
@@ -76,18 +106,20 @@ def outcome_of(response: Response) -> Completion | Objection:
             raise PassingFaultError("its answer is cut short, or is no JSON") from None
         document = response.body
     if response.status != 200:
-        return _objection(response, response.status, document)
+        return _error(response, response.status, document, may_show)
     error = document.get("error") if isinstance(document, dict) else None
     if error and not document.get("choices"):  # a gateway that had already sent its status
         code = error.get("code") if isinstance(error, dict) else None
-        return _objection(response, code if isinstance(code, int) and code < 600 else 200, error)
+        status = code if isinstance(code, int) and code < 600 else 200
+        return _error(response, status, error, may_show)
     return _reply(document)
 
 
-def require_entry(response: Response) -> None:
+def lets_in(response: Response) -> bool:
     """For a request that a working service need not know, such as for its list of models."""
-    if response.status in {*_NO_ENTRY, 502, 503, 504}:
+    if response.status in {502, 503, 504}:
         outcome_of(response)
+    return response.status not in _NO_ENTRY
 
 
 def _reply(document: Any) -> Completion | Objection:
@@ -96,35 +128,45 @@ def _reply(document: Any) -> Completion | Objection:
     except ValidationError:
         raise PassingFaultError("its answer is no chat completion") from None
     choice = answer.choices[0]
-    ending = choice.finish_reason or ""
-    if ending.startswith("content_filter"):
-        return Objection(200, f"the reply ended with {ending}", "filtered")
-    if has_failed(ending) or choice.error:
-        raise PassingFaultError(f"its reply ended with {ending or 'an error'}")
-    if choice.message is None and ending != "length":
+    finish = finish_of(choice.finish_reason)
+    if finish == "filtered":
+        return Objection(200, "", "filtered", f"the reply ended with {choice.finish_reason}")
+    if finish == "failed" or choice.error:
+        raise PassingFaultError(f"its reply ended with {choice.finish_reason or 'an error'}")
+    if choice.message is None and finish != "cut":
         raise PassingFaultError("its answer holds no message")
     return answer.completion()
 
 
 def has_failed(finish_reason: object) -> bool:
-    return str(finish_reason).lower() in _FAILED_REPLIES
+    return finish_of(finish_reason) == "failed"
 
 
-def _objection(response: Response, status: int, error: Any) -> Objection:
+def _error(
+    response: Response, status: int, error: Any, may_show: Callable[[str], bool]
+) -> Completion | Objection:
     words = " ".join(" ".join(dict.fromkeys(_words(error))).split())
-    cause = f"status {status}: {words}" if words else f"status {status}"
+    cause = f"status {status}" + (f": {words if may_show(words) else _WITHHELD}" if words else "")
+    if status == 400 and _NOTHING_FITTED.search(words):
+        return Completion("", Details(finish_reason="length"))
+    if _CAP_OVER_LIMIT.search(words):
+        return Objection(status, words, "too long", cause)
     if _NO_CREDIT.search(words):
         raise ServiceFaultError(f"it has no credit left, {cause}")
     if status in _PASSING_STATUSES:
-        raise PassingFaultError(cause, response.wait, is_busy=status == 429, is_late=status == 408)
-    if status != 401 and _FILTERED.search(words):
-        return Objection(status, words, "filtered")
-    if status in _NO_ENTRY:  # without its words, which quote a part of the key
-        raise ServiceFaultError(f"status {status}: the key is missing, wrong or not allowed this")
+        delay = _RETRY_DELAY.search(response.body)
+        wait = response.wait or (float(delay[1]) if delay else None)
+        raise PassingFaultError(cause, wait, is_busy=status == 429, is_late=status == 408)
+    if status == 401:
+        raise ServiceFaultError(f"status 401: {_WRONG_KEY}")
+    if _FILTERED.search(words):
+        return Objection(status, words, "filtered", cause)
+    if status == 403:  # to the key, or to this prompt by a firewall
+        return Objection(status, "", None, "status 403")
     if status == 413 or _TOO_LONG.search(words):
-        return Objection(status, words, "too long")
+        return Objection(status, words, "too long", cause)
     if status in _FAULTS_OF_A_REQUEST:
-        return Objection(status, words, None)
+        return Objection(status, words, None, cause)
     if status == 200:
         raise PassingFaultError(f"an error in place of a reply, with {cause}")
     if response.location:

@@ -13,7 +13,7 @@ from tenacity import (
     wait_random,
 )
 
-from medtasks.chat.outcomes import PassingFaultError
+from medtasks.chat.outcomes import LastingFaultError, PassingFaultError
 
 Outcome = TypeVar("Outcome")
 
@@ -38,12 +38,12 @@ class Retries:
         self._tries, self._on_wait = tries, on_wait
         self._answered = 0
 
-    async def call(self, attempt: Callable[[], Awaitable[Outcome]]) -> Outcome:
+    async def call(self, attempt: Callable[[], Awaitable[Outcome]], most_tries: int | None = None) -> Outcome:
         answered = self._answered
         try:
             outcome = await attempt()  # tenacity would add a tenth to the cost of every request
         except PassingFaultError as fault:
-            outcome = await self._after([fault], attempt, answered)
+            outcome = await self._after([fault], attempt, answered, most_tries or self._tries)
         self._answered += 1
         return outcome
 
@@ -57,6 +57,7 @@ class Retries:
         uncounted: list[PassingFaultError],
         attempt: Callable[[], Awaitable[Outcome]],
         answered: int,
+        most_tries: int,
     ) -> Outcome:
         failures = 0
 
@@ -73,8 +74,9 @@ class Retries:
             answered = self._answered
             if fault.wait and fault.wait > _LONGEST_WAIT:
                 raise PassingFaultError(f"it asks for a wait of {fault.wait:,.0f} s, {fault}")
-            if failures >= self._tries:
-                raise PassingFaultError(f"after {failures} attempt(s), {fault}")
+            if failures >= (self._tries if fault.is_busy else min(self._tries, most_tries)):
+                kind = PassingFaultError if fault.is_busy else LastingFaultError
+                raise kind(f"after {failures} attempt(s), {fault}")
             self._on_wait(fault)
             return False
 

@@ -2,13 +2,14 @@
 
 import asyncio
 import json
+import re
 import ssl
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 from urllib.parse import urlsplit
 
 import aiohttp
@@ -19,10 +20,22 @@ from urllib3 import Retry
 from urllib3.exceptions import InvalidHeader
 
 from medtasks.base.redaction import Secrets
+from medtasks.chat.fields import cap_of
 from medtasks.chat.outcomes import PassingFaultError, Response, ServiceFaultError
 
 # Takes a request's body, or None for a plain GET.
 Send = Callable[[Mapping[str, Any] | None], Awaitable[Response]]
+
+_SLOWEST_TOKENS_A_SECOND = 10
+_NUMBER = re.compile(r"\d+(?:\.\d+)?")
+
+
+class TimeOut(NamedTuple):
+    seconds: float
+    grows: bool = False  # with the cap, as nothing comes until the whole response is written
+
+    def for_cap(self, cap: int) -> float:
+        return self.seconds + self.grows * (cap // _SLOWEST_TOKENS_A_SECOND)
 
 
 class Transport(Protocol):
@@ -36,7 +49,7 @@ class Transport(Protocol):
 class Http:
     url: str = field(repr=False)
     headers: Mapping[str, str] = field(repr=False)
-    timeout: float
+    timeout: TimeOut
     verify: bool | str = True  # or the path of the certificates to trust
 
     @property
@@ -50,7 +63,6 @@ class Http:
             found = reader.merge_environment_settings(self.url, {}, None, self.verify, None)
         session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=0, ssl=self._trusting(found["verify"])),
-            timeout=aiohttp.ClientTimeout(total=self.timeout),
         )
         try:
             yield partial(
@@ -74,6 +86,7 @@ class Http:
     async def _send(
         self, session: aiohttp.ClientSession, proxy: str | None, body: Mapping[str, Any] | None
     ) -> Response:
+        seconds = self.timeout.for_cap(cap_of(body or {}))
         try:
             async with session.request(
                 "GET" if body is None else "POST",
@@ -81,6 +94,7 @@ class Http:
                 data=None if body is None else _payload(body),
                 headers=self.headers,
                 proxy=proxy,
+                timeout=aiohttp.ClientTimeout(total=seconds),
                 allow_redirects=False,  # clinical text goes only where the user said
             ) as response:
                 text = (await response.read()).decode(errors="replace")
@@ -90,7 +104,7 @@ class Http:
             raise ServiceFaultError("its address, key or a header cannot be sent") from None
         except asyncio.TimeoutError:
             raise PassingFaultError(
-                f"no answer within the time-out of {self.timeout:g} s", is_late=True
+                f"no answer within the time-out of {seconds:g} s", is_late=True
             ) from None
         except aiohttp.ClientError as error:
             cause = error if isinstance(error, OSError) else type(error).__name__
@@ -100,8 +114,12 @@ class Http:
 
 
 def asked_wait(headers: Mapping[str, str]) -> float | None:
+    told = {name.lower(): value.strip() for name, value in headers.items()}
+    for name, in_a_second in (("retry-after-ms", 1000), ("retry-after", 1)):
+        if _NUMBER.fullmatch(told.get(name, "")):
+            return float(told[name]) / in_a_second
     with suppress(KeyError, InvalidHeader):
-        return Retry().parse_retry_after(headers["Retry-After"])
+        return Retry().parse_retry_after(told["retry-after"])  # a date
     return None
 
 

@@ -91,7 +91,7 @@ def launch(
 
 
 def _journal(config: Any) -> Journal:
-    """Commands that ask the same of the same model share one, however they reach the model."""
+    """Commands that ask the same of the same model have one name, however they reach the model."""
     metadata = {n: v for n, v in config.metadata.items() if n not in config.model_args}
     asked = {name: getattr(config, name) for name in _WHAT_IS_ASKED}
     parts = [sorted(map(str, config.tasks)), distinguishing(config.model_args), metadata, asked]

@@ -2,16 +2,15 @@
 
 import hashlib
 import json
-import re
 from contextlib import suppress
 from pathlib import Path
 
-from medtasks.base.completion import Completion, Details
+from medtasks.base.completion import Completion, Details, may_be_a_fault
 from medtasks.base.saving import save
 from medtasks.log import warn_once
 
-# Version 0.1.0 kept a failed reply as an empty verdict, and a list of parts as Python prints it.
-_MISREAD_BY_FIRST_RELEASE = re.compile(r"\Z|\[\{'")
+# Version 0.1.0 kept a list of parts as Python prints it.
+_MISREAD_BY_FIRST_RELEASE = "[{'"
 
 
 class VerdictCache:
@@ -21,12 +20,16 @@ class VerdictCache:
     def get(self, request: object) -> Completion | None:
         with suppress(OSError, ValueError, KeyError, TypeError):  # damaged: ask again
             stored = json.loads(self._path(request).read_bytes())
-            verdict = str(stored["verdict"])
-            if "format" in stored or not _MISREAD_BY_FIRST_RELEASE.match(verdict):
-                return Completion(verdict, Details(changed_fields=stored.get("changed", {})))
+            details = Details(changed_fields=stored.get("changed", {}))
+            verdict = Completion(str(stored["verdict"]), details)
+            is_misread = "format" not in stored and verdict.startswith(_MISREAD_BY_FIRST_RELEASE)
+            if not (is_misread or may_be_a_fault(verdict)):
+                return verdict
         return None
 
     def put(self, request: object, verdict: Completion) -> None:
+        if not verdict.strip() or may_be_a_fault(verdict):
+            return
         stored = {"format": 2, "verdict": verdict, "changed": verdict.details.changed_fields}
         try:
             save(self._path(request), json.dumps(stored).encode(), private=True)

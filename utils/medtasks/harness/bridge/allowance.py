@@ -16,7 +16,8 @@ from medtasks.harness.bridge.backends.base import opens_reasoning
 from medtasks.harness.bridge.backends.budgets import ALLOWANCE
 from medtasks.harness.ranks import on_first_rank
 from medtasks.log import warn_once
-from medtasks.replies.reasoning import holds_reasoning, is_still_reasoning
+from medtasks.replies.reasoning import is_still_reasoning
+from medtasks.scoring.thinking import has_reasoned
 
 
 class Allowance:
@@ -74,7 +75,9 @@ class Allowance:
         return self.completed(requests, replies)
 
     def _note(self, replies: Sequence[Completion | None]) -> None:
-        self.model_reasons = self.model_reasons or any(map(_shows_reasoning, replies))
+        self.model_reasons = self.model_reasons or any(
+            has_reasoned(reply) for reply in replies if reply is not None
+        )
 
     def _largest(self, requests: Sequence[Instance]) -> int:
         return max((self._tokens[request.task_name] for request in requests), default=0)
@@ -87,7 +90,7 @@ class Allowance:
 
     def _is_final(self, request: Instance, reply: Completion) -> bool:
         has_had_all = reply.details.reasoning_allowed or not self._tokens[request.task_name]
-        return has_had_all or _stands(request, reply)
+        return has_had_all or reply.details.is_unanswered or _stands(request, reply)
 
     def _announce(self, tokens: int) -> None:
         if self._model.backend.lm.rank == 0:
@@ -98,13 +101,6 @@ class Allowance:
             )
 
 
-def _shows_reasoning(reply: Completion | None) -> bool:
-    if reply is None:
-        return False
-    apart = (reply.details.reasoning or "").strip() or reply.details.usage.reasoning_tokens
-    return bool(apart) or holds_reasoning(reply)
-
-
 def _stands(request: Instance, reply: Completion) -> bool:
     """Whether a larger cap would have given this reply too.
 
@@ -112,7 +108,7 @@ def _stands(request: Instance, reply: Completion) -> bool:
     """
     if request.args[1].get("do_sample") or request.args[1].get("temperature"):
         return False
-    return reply.details.finish_reason != "length" and not is_still_reasoning(reply)
+    return reply.details.finish != "cut" and not is_still_reasoning(reply)
 
 
 def _whole_items(requests: Sequence[Instance], at_least: int) -> int:

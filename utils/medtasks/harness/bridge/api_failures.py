@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import os
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from json import JSONDecodeError
@@ -16,6 +17,7 @@ from medtasks.base.redaction import Secrets, without_secrets
 from medtasks.errors import ServiceError
 
 _LOGGERS = ("lm_eval.models.api_models", "lm_eval.models.litellm_llms")
+_SERVERS_WORDS = re.compile(r"(error message:|Response text:|Exception:).*", re.DOTALL)
 
 
 @contextmanager
@@ -49,11 +51,13 @@ def explaining_failures(base_url: object) -> Iterator[None]:
 
 
 @contextmanager
-def discreet_log(secrets: Secrets) -> Iterator[None]:
-    """That client logs a failed request with its headers."""
+def discreet_log(secrets: Secrets, *, is_confidential: bool = False) -> Iterator[None]:
+    """That client logs a failed request with its headers, and all that the server said of it."""
 
     def redact(record: logging.LogRecord) -> bool:
         record.msg, record.args = secrets.out_of_error(record.getMessage()), None
+        if is_confidential:
+            record.msg = _SERVERS_WORDS.sub(r"\1 (left out, as it may quote the prompt)", record.msg)
         return True
 
     # Never removed: asyncio logs an abandoned request when it is collected, even after the run.

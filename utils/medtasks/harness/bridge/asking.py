@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 from lm_eval.api.instance import Instance
 from lm_eval.api.model import hash_args
 
-from medtasks.base.completion import Completion, details_of
+from medtasks.base.completion import Completion, may_be_a_fault
 from medtasks.data.images import ImageFile
 from medtasks.harness.bridge.backends.base import Backend
+from medtasks.harness.bridge.backends.budgets import whole_cap
 from medtasks.harness.bridge.keeping.store import Answer, Store
 from medtasks.harness.bridge.patching import replaced
 from medtasks.harness.bridge.rejections import Rejections
@@ -33,12 +34,21 @@ class _Slot(NamedTuple):
 
     def get(self) -> Answer | None:
         found = (store.get(self.key) for store in self.stores)
-        return next((answer for answer in found if answer is not None), None)
+        return next((answer for answer in found if answer is not None and _lasts(answer)), None)
 
     def put(self, answer: Answer) -> None:
-        if not details_of(answer).rejected:  # the server may take it next time
+        if _lasts(answer):
             for store in self.stores:
                 store.put(self.key, answer)
+
+
+def _lasts(answer: Answer) -> bool:
+    return not (isinstance(answer, Completion) and may_be_a_fault(answer))
+
+
+def _is_stub(request: Instance, kept: Answer | None) -> bool:
+    """Version 0.2.0 kept these without the count that shows a model's thoughts to be the cause."""
+    return isinstance(kept, Completion) and kept.details.stops_short(whole_cap(request.args[1]))
 
 
 class Model:
@@ -65,7 +75,8 @@ class Model:
         """None for each that would have to be asked."""
         if not self._stores:
             return [None] * len(requests)
-        return [slot.get() for slot in self._slots(requests)]
+        found = zip(requests, (slot.get() for slot in self._slots(requests)), strict=True)
+        return [None if _is_stub(request, kept) else kept for request, kept in found]
 
     def loglikelihood(self, requests: list[Instance]) -> list[Likelihood]:
         """Of one task's requests."""
@@ -94,8 +105,8 @@ class Model:
             awaited[slots[place].request].append(place)
         left = Counter(requests[place].task_name for place in missing)
         for request, answer in zip(requests, known, strict=True):
-            if answer is not None and not details_of(answer).rejected:
-                self._rejections.note(request.task_name, answer)
+            if answer is not None and _lasts(answer):
+                self._rejections.note(request, answer)
 
         def add_partial(method: str, arguments: Any, answer: Answer) -> None:
             if places := awaited.get(hash_args(method, arguments)):
@@ -103,7 +114,7 @@ class Model:
                 answers[place], task = answer, requests[place].task_name
                 slots[place].put(answer)
                 left[task] -= 1
-                self._rejections.note(task, answer, is_last=not left[task])
+                self._rejections.note(requests[place], answer, is_last=not left[task])
                 on_answer(requests[place], answer)
 
         with (

@@ -7,9 +7,11 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from typing import Any
 
+from medtasks.base.completion import finish_of
 from medtasks.base.redaction import Secrets, is_secret_setting, without_secrets
-from medtasks.chat.outcomes import Response, has_failed
-from medtasks.chat.transport import Send, Transport, asked_wait
+from medtasks.chat.fields import cap_of
+from medtasks.chat.outcomes import Response
+from medtasks.chat.transport import Send, TimeOut, Transport, asked_wait
 from medtasks.errors import MedtasksError
 from medtasks.harness.bridge.backends.api import ApiBackend
 from medtasks.harness.bridge.backends.chat_api import ChatApiBackend
@@ -40,7 +42,7 @@ class LiteLlmBackend(ChatApiBackend):
         return Secrets("", keys)
 
     def transport(self) -> Transport:
-        return _LiteLlm(self.lm._litellm, self.lm.timeout, self.secrets())
+        return _LiteLlm(self.lm._litellm, self.time_out(), self.secrets())
 
     def title(self) -> str:
         return f"The model {self.lm.model}, through LiteLLM,"
@@ -52,7 +54,7 @@ class LiteLlmBackend(ChatApiBackend):
 @dataclass(frozen=True)
 class _LiteLlm:
     library: Any
-    timeout: float
+    timeout: TimeOut
     secrets: Secrets
 
     @asynccontextmanager
@@ -60,7 +62,8 @@ class _LiteLlm:
         yield self._send
 
     async def _send(self, body: Mapping[str, Any] | None) -> Response:
-        options = {"timeout": self.timeout, "max_retries": 0, **(body or {})}
+        seconds = self.timeout.for_cap(cap_of(body or {}))
+        options = {"timeout": seconds, "max_retries": 0, **(body or {})}
         try:
             answer = (await self.library.acompletion(**options)).model_dump()
         except tuple(self.library.LITELLM_EXCEPTION_TYPES) as error:
@@ -68,5 +71,6 @@ class _LiteLlm:
             return Response(error.status_code, str(error), asked_wait(headers))
         for choice in answer["choices"]:  # it calls a reason that it does not know "stop"
             native = (choice.get("provider_specific_fields") or {}).get("native_finish_reason")
-            choice["finish_reason"] = native if has_failed(native) else choice["finish_reason"]
+            if finish_of(native) != "whole" and choice["finish_reason"] == "stop":
+                choice["finish_reason"] = native
         return Response(200, json.dumps(answer, default=str))

@@ -9,46 +9,57 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from medtasks.base.saving import make_private
 from medtasks.errors import MedtasksError
 from medtasks.harness.bridge.keeping.store import Answer, as_plain, from_plain
 from medtasks.harness.ranks import is_first_rank
-from medtasks.log import logger
+from medtasks.log import logger, warn_once
 
 _FOLDER = ".unfinished"
+
+_Key = tuple[str, str]  # the model, and the request
 
 # The harness passes nothing of ours from the command down to `evaluate`.
 current_journal: ContextVar["Journal | None"] = ContextVar("journal", default=None)
 
 
 class Journal:
-    """Each process adds to a file of its own, and reads them all."""
+    """Each process adds to a file of its own, and reads those of every command."""
 
     def __init__(self, output: Path, command: str) -> None:
         self._folder, self._command = output / _FOLDER, command
         self._path = self._folder / f"{command}-{os.getpid()}-{os.urandom(4).hex()}.jsonl"
-        self._earlier: dict[str, dict[str, Any]] = {}  # by model and request
+        self._closing = json.dumps({"closed to": command}).encode()
+        self._earlier: dict[_Key, Any] = {}
+        self._wanted: set[_Key] = set()
+        self._has_resumed = False
 
     def read(self) -> None:
-        for path in self._files():
-            for line in path.read_bytes().splitlines():
-                with suppress(ValueError, TypeError):  # cut short by a kill or a full disk
-                    model, key, answer = json.loads(line)
-                    self._earlier.setdefault(model, {})[key] = answer
+        for path in sorted(self._files(), key=self._is_own):
+            if self._closing not in (lines := _lines(path)):
+                self._earlier |= _answers(lines)
 
     def of_model(self, model: str) -> "_ModelsPart":
-        earlier = self._earlier.get(model, {})
-        if earlier and is_first_rank():
-            logger.warning(
-                f"Resuming an unfinished run, with the {len(earlier):,} answer(s) kept in "
+        return _ModelsPart(self, model)
+
+    def get(self, model: str, key: str) -> Answer | None:
+        self._wanted.add((model, key))
+        if (model, key) not in self._earlier:
+            return None
+        if not self._has_resumed and is_first_rank():
+            count = sum(model == each for each, _ in self._earlier)
+            warn_once(
+                f"Resuming an unfinished run, with the {count:,} answer(s) kept in "
                 f"{self._folder}. --fresh starts over."
             )
-        return _ModelsPart(self, model, earlier)
+        self._has_resumed = True
+        return from_plain(self._earlier[model, key])
 
     def add(self, model: str, key: str, answer: Answer) -> None:
         line = json.dumps([model, key, as_plain(answer)]) + "\n"
         try:
             if not self._path.exists():
-                self._folder.mkdir(parents=True, exist_ok=True)
+                make_private(self._path)
             with self._path.open("a", encoding="ascii") as file:
                 file.write(line)
         except OSError as error:
@@ -57,9 +68,20 @@ class Journal:
             ) from None
 
     def discard(self) -> None:
+        """The model behind a name may change, so nothing kept so far serves this command again.
+
+        Another command's file stays for as long as it holds an answer that this run had no use for.
+        """
         for path in self._files():
-            path.unlink(missing_ok=True)
-        with suppress(OSError):  # another command's run is unfinished too
+            with suppress(OSError):  # another user's
+                lines = _lines(path)
+                kept = _answers(lines).keys()
+                if self._is_own(path) or (kept and kept <= self._wanted):
+                    path.unlink()
+                elif self._closing not in lines:
+                    with path.open("ab") as file:
+                        file.write(b"\n%b\n" % self._closing)
+        with suppress(OSError):
             self._folder.rmdir()
 
     @contextmanager
@@ -68,7 +90,7 @@ class Journal:
         try:
             yield
         except BaseException:
-            if self._files() and is_first_rank():
+            if (self._has_resumed or any(map(self._is_own, self._files()))) and is_first_rank():
                 logger.warning(
                     f"The answers so far are kept in {self._folder}. The same command resumes."
                 )
@@ -77,7 +99,26 @@ class Journal:
             current_journal.reset(token)
 
     def _files(self) -> list[Path]:
-        return sorted(self._folder.glob(f"{self._command}-*.jsonl"))
+        return sorted(self._folder.glob("*.jsonl"))
+
+    def _is_own(self, path: Path) -> bool:
+        return path.name.startswith(f"{self._command}-")
+
+
+def _lines(path: Path) -> list[bytes]:
+    try:
+        return path.read_bytes().splitlines()
+    except (PermissionError, FileNotFoundError):  # another user's, or its run has just finished
+        return []
+
+
+def _answers(lines: list[bytes]) -> dict[_Key, Any]:
+    answers = {}
+    for line in lines:
+        with suppress(ValueError, TypeError):  # cut short by a kill or a full disk
+            model, key, answer = json.loads(line)
+            answers[model, key] = answer
+    return answers
 
 
 @dataclass
@@ -86,11 +127,10 @@ class _ModelsPart:
 
     journal: Journal
     model: str
-    earlier: dict[str, Any]
     keeps_samples: bool = True
 
     def get(self, key: str) -> Answer | None:
-        return from_plain(self.earlier[key]) if key in self.earlier else None
+        return self.journal.get(self.model, key)
 
     def put(self, key: str, answer: Answer) -> None:
         self.journal.add(self.model, key, answer)

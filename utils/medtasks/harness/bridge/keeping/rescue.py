@@ -73,4 +73,5 @@ def _save(
         run["configs"][name] = {"metadata": task.dump_config()["metadata"]}
         run["n-shot"][name] = task.config.num_fewshot or 0
         run["n-samples"][name] = {"original": len(task.eval_docs), "effective": len(samples[name])}
-    return save_run(folder, "unscored", run, samples)
+    confidential = [name for name, task in tasks.items() if task.is_confidential]
+    return save_run(folder, "unscored", run, samples, confidential)

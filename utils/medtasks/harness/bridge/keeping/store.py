@@ -2,7 +2,7 @@
 
 from typing import Any, Protocol
 
-from medtasks.base.completion import Completion, Details
+from medtasks.base.completion import Completion, Details, restored
 from medtasks.harness.continuations import Likelihood
 
 Answer = Completion | Likelihood
@@ -25,5 +25,5 @@ def as_plain(answer: Answer) -> Any:
 
 def from_plain(stored: Any) -> Answer:
     if isinstance(stored, dict):
-        return Completion(stored["text"], Details.model_validate(stored))
+        return restored(stored["text"], Details.model_validate(stored))
     return Completion(stored) if isinstance(stored, str) else (stored[0], stored[1])
