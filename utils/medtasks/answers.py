@@ -95,7 +95,8 @@ class Answer:
         if spec.is_judged:
             scores |= spec.unpaired(spec.judging.score(self.item, self._grade, self.by_rule))
             scores |= spec.judging.score_verdict(self.verdict or "")
-            was_asked = self.verdict is not None and not any(rejected)
+            has_none = any(details_of(part.response).is_unanswered for part in self.parts)
+            was_asked = self.verdict is not None and not has_none
             scores["judge_failure_rate"] = float(was_asked and self._grade is None)
         if "filtered" in rejected and "refusal_rate" in scores:
             scores["refusal_rate"] += rejected.count("filtered") / len(rejected)

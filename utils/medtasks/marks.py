@@ -18,19 +18,58 @@ class Mark(NamedTuple):
 
 
 class Loss(NamedTuple):
-    """Items that count as wrong for a reason other than the model's answer."""
+    """Items whose score comes of something other than the model's answer to their prompt."""
 
     key: str  # of their number in the record
     label: str
     cause: str
-    unit: str = "items"
+    remedy: str = "Mend the cause and run it again."
+
+    def count_in(self, record: Record) -> tuple[int, int, str]:
+        """How many of how many, and of what: earlier versions counted cut replies, not items."""
+        items = record.items_scored or record.items
+        if self.key != "cut_off":
+            return getattr(record, self.key), items, "items"
+        if record.cut_off_items is None:
+            return record.cut_off, record.replies, "replies"
+        return record.cut_off_items, items, "items"
+
+    def cause_in(self, record: Record) -> str:
+        return self.cause.format(
+            rejections=", ".join(sorted(set(record.rejected_items.values()))) or "reason unknown",
+            models=record.served_model,
+            reasons=", ".join(record.unknown_finish_reasons),
+        )
 
 
 # A task gets these marks when, together, they pass the tolerated share of its items.
 LOSSES = (
-    Loss("rejected", "prompts rejected", "to prompts that the service rejected"),
+    Loss("rejected", "prompts rejected", "to prompts that the service rejected ({rejections})"),
+    Loss("failed", "requests failed", "to requests that failed at every attempt"),
+    Loss("cut_off", "cut off", "to the token cap, before their answer was whole"),
+    Loss("empty", "empty responses", "to empty responses"),
+    Loss(
+        "error_texts", "error text", "to a server's error, or another stock text, as the response"
+    ),
+    Loss(
+        "other_model",
+        "model changed",
+        "to a change of the served model ({models})",
+        "Name a fixed version, and run it again with --fresh and a new cache.",
+    ),
+    Loss(
+        "unknown_finish",
+        "unknown finish reason",
+        "to finish reasons that may mean a fault ({reasons})",
+        "Look up what the service means by them, and read those responses.",
+    ),
+    Loss(
+        "prompts_cut",
+        "prompts cut",
+        "to prompts that were cut to fit the model's window",
+        "Raise max_length in --model_args, or use fewer shots.",
+    ),
     Loss("judge_failures", "judge failures", "to the judge"),
-    Loss("cut_off", "cut off", "to the token cap, before their answer", "replies"),
 )
 
 
@@ -75,16 +114,16 @@ def _of_data(records: Sequence[Record], limited: bool) -> list[Mark]:
 
 
 def _of_losses(record: Record) -> list[Mark]:
-    counts = {loss: count for loss in LOSSES if (count := getattr(record, loss.key))}
-    totals = {"items": record.items_scored or record.items, "replies": record.replies}
-    share = sum(Fraction(count, totals[loss.unit] or 1) for loss, count in counts.items())
+    counts = {loss: found for loss in LOSSES if (found := loss.count_in(record))[0]}
+    share = sum(Fraction(count, total or 1) for count, total, _ in counts.values())
     if 100 * share <= TOLERATED_PERCENT:
         return []
     return [
         Mark(
             loss.label,
-            f"lost {count:,} of {totals[loss.unit]:,} {loss.unit} {loss.cause}",
+            f"lost {count:,} of {total:,} {unit} {loss.cause_in(record)}",
             can_be_forced=True,
+            remedy=f"{loss.remedy} Or pass --force to publish it with that label.",
         )
-        for loss, count in counts.items()
+        for loss, (count, total, unit) in counts.items()
     ]

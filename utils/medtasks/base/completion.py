@@ -11,10 +11,10 @@ from medtasks.base.error_texts import is_error_text
 Rejection = Literal["filtered", "too long", "invalid"]
 
 Finish = Literal["whole", "cut", "failed", "filtered", "unknown"]
+EARLY_ENDS = ("model_length", "model_context_window_exceeded", "repetition")  # before the cap
 _FINISH_REASONS: dict[Finish, str] = {
     "whole": "stop end end_turn eos eos_token stop_sequence complete completed finished normal",
-    "cut": "length max_tokens max_output_tokens model_length model_context_window_exceeded "
-    "repetition",
+    "cut": " ".join(("length", "max_tokens", "max_output_tokens", *EARLY_ENDS)),
     "failed": "error abort network_error insufficient_system_resource",
     "filtered": "content_filter content_filtered sensitive guardrail_intervened refusal safety "
     "recitation prohibited_content blocklist spii",

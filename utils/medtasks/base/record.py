@@ -74,8 +74,16 @@ class Record(BaseModel, extra="allow"):
     items_scored: int | None = None
     rejected: int = 0
     rejected_items: dict[str, Rejection] = {}
+    failed: int = 0
+    empty: int = 0
+    error_texts: int = 0
+    other_model: int = 0
+    unknown_finish: int = 0
+    unknown_finish_reasons: list[str] = []
+    lost_items: dict[str, str] = {}
     replies: int = 0
-    cut_off: int = 0
+    cut_off: int = 0  # of the replies
+    cut_off_items: int | None = None
     at_cap: int = 0
     # The scores
     judge: str | None = None
@@ -109,4 +117,5 @@ class Record(BaseModel, extra="allow"):
 _ONLY_IF_ANY = frozenset(
     {"benchmark", "based_on", "changed", "caveat", "subset", "route", "chat_template_args"}
     | {"reasoning_closed", "prompts_cut", "rejected_items", "changed_fields", "undefined"}
+    | {"unknown_finish_reasons", "lost_items"}
 )

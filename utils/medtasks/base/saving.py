@@ -34,9 +34,10 @@ def save(path: Path, content: bytes, *, private: bool = False) -> None:
 def make_private(path: Path) -> None:
     """For its owner alone, before something else writes to it. It is created if need be."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.touch(0o600)
-    if path.stat().st_mode & 0o077:
+    if path.exists():
         path.chmod(0o600)
+    else:
+        path.touch(0o600)
 
 
 def save_run(

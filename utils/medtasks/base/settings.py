@@ -24,6 +24,7 @@ class Settings(BaseModel, frozen=True):
     max_images: int | None = None
     max_retries: int | None = None
     num_concurrent: int | None = None
+    timeout: float | None = None
     enable_thinking: bool | None = None
     chat_template_args: dict[str, Any] | None = None
 

@@ -38,7 +38,9 @@ class Retries:
         self._tries, self._on_wait = tries, on_wait
         self._answered = 0
 
-    async def call(self, attempt: Callable[[], Awaitable[Outcome]], most_tries: int | None = None) -> Outcome:
+    async def call(
+        self, attempt: Callable[[], Awaitable[Outcome]], most_tries: int | None = None
+    ) -> Outcome:
         answered = self._answered
         try:
             outcome = await attempt()  # tenacity would add a tenth to the cost of every request

@@ -40,10 +40,10 @@ class Probe:
         arguments = [(self._prompt(prompt), dict(settings)) for prompt in prompts]
         replies = self.backend.replies(_requests("generate_until", arguments), {})
         require_some_reply(replies, "this test")
-        if rejected := sum(bool(reply.details.rejected) for reply in replies):
+        if lost := sum(reply.details.is_unanswered for reply in replies):
             logger.warning(
-                f"The service rejected {rejected:,} of {len(replies):,} prompts, which count as "
-                "empty replies."
+                f"The service rejected or failed {lost:,} of {len(replies):,} prompts, which count "
+                "as empty replies."
             )
         return list(map(str, replies))
 

@@ -7,7 +7,14 @@ from functools import partial
 from tqdm import tqdm
 
 from medtasks.base.completion import Completion, may_be_a_fault
-from medtasks.chat.client import FAILURES_OF_AN_OUTAGE, GREETING, ChatClient, Messages, Prompt, Service
+from medtasks.chat.client import (
+    FAILURES_OF_AN_OUTAGE,
+    GREETING,
+    ChatClient,
+    Messages,
+    Prompt,
+    Service,
+)
 from medtasks.chat.transport import Http, TimeOut
 from medtasks.errors import JudgeDownError, ServiceError
 from medtasks.judge.cache import VerdictCache

@@ -40,16 +40,16 @@ class Verdicts(NamedTuple):
 def grade(
     judge: Judge, task: str, hooks: Hooks, wording: Wording, answers: Sequence[Submitted]
 ) -> Verdicts:
-    """An item whose own prompt was rejected has no reply to grade, and gets an empty verdict."""
+    """An item whose own request was rejected or failed has nothing to grade, and gets an empty verdict."""
     rules = hooks.judging
     assert rules, f"{task} has no rules for a judge"
     pairs = [(item, reply) for item, reply, _ in answers]
-    unanswered = {item["id"]: "" for item, reply in pairs if details_of(reply).rejected}
+    unanswered = {item["id"]: "" for item, reply in pairs if details_of(reply).is_unanswered}
     asked = _prompts(rules, wording, pairs)
     texts = judge.verdicts(list(asked.values()), partial(_is_readable, rules))
     graded = dict(zip(asked, map(str, texts), strict=True))
     if failed := [str(id_) for id_, text in graded.items() if rules.read(text) is None]:
-        text = "{} verdicts stayed unreadable, or the judge rejected their prompts"
+        text = "{} verdicts stayed unreadable, or the judge gave none"
         more = (
             f" (items {first_few(failed)}). Those items count as wrong, and in "
             "judge_failure_rate; a more capable judge would give fewer."
@@ -89,7 +89,7 @@ def _prompts(
     return {
         item["id"]: prompt
         for item, reply in pairs
-        if not details_of(reply).rejected
+        if not details_of(reply).is_unanswered
         and (prompt := rules.messages(item, answer_of(reply), wording))
     }
 

@@ -67,11 +67,7 @@ def update_card(
 def _require_publishable(result: Result, *, force: bool) -> None:
     for mark in result.flaws:
         if not (force and mark.can_be_forced):
-            remedy = mark.remedy or (
-                "Mend the cause and run it again, or pass --force to publish it with that label."
-                if mark.can_be_forced
-                else "Name the results file of a run over the whole benchmark."
-            )
+            remedy = mark.remedy or "Name the results file of a run over the whole benchmark."
             raise MedtasksError(
                 f"{result.run.path}: {result.name} {mark.flaw}, so its score does not "
                 f"belong on a card. {remedy}"
@@ -132,7 +128,6 @@ def _entries(result: Result) -> Iterator[EvalResult]:
                 "checksum": None if result.group else records[0].checksum,
                 "wording": "/".join(sorted({r.wording for r in records if r.wording})) or None,
                 "changed": ", ".join(changed) or None,
-                "prompts_cut": sum(record.prompts_cut for record in records) or None,
                 **{loss.key: sum(getattr(r, loss.key) for r in records) or None for loss in LOSSES},
                 "caveat": records[0].caveat,
                 "medtasks": records[0].pack_version,

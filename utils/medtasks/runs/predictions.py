@@ -11,7 +11,7 @@ from medtasks.errors import BadDataError, MedtasksError, first_few
 from medtasks.log import logger, warn_once
 from medtasks.runs.saved_run import Sample
 from medtasks.runs.task_run import TaskRun
-from medtasks.scoring.endings import counted_in
+from medtasks.scoring.losses import counted_in
 from medtasks.scoring.task_data import TaskData
 from medtasks.task_spec import TaskSpec
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field, ValidationError
 
-from medtasks.base.completion import Completion, Details
+from medtasks.base.completion import Details, restored
 from medtasks.base.record import FORMAT, Record
 from medtasks.base.same_model import digest, distinguishing
 from medtasks.benchmark import Response
@@ -17,7 +17,7 @@ from medtasks.errors import BadDataError, MedtasksError, first_few
 from medtasks.harness.arguments import parsed_model_arguments
 from medtasks.harness.catalogue import Catalogue, GroupSpec
 from medtasks.log import warn_once
-from medtasks.scoring.endings import counted_in
+from medtasks.scoring.losses import counted_in
 from medtasks.task_spec import TaskSpec
 
 # The harness ends the names of a run's results and samples with one time stamp.
@@ -40,7 +40,7 @@ class Sample(Row, extra="allow"):
     def response(self) -> Response:
         if replies := [each for each in self.filtered_resps if isinstance(each, str)]:
             if len(self.reply_details) == len(replies):
-                replies = list(map(Completion, replies, self.reply_details))
+                replies = list(map(restored, replies, self.reply_details))
             return replies[0] if len(replies) == 1 else replies
         return [float(each[0]) for each in self.filtered_resps]
 
@@ -135,8 +135,10 @@ class SavedRun:
             raise MedtasksError(
                 f"{self.path} is in record format {record.format}. Upgrade medtasks."
             )
-        # Version 0.1.0 counted no losses, but its samples and rates show them.
-        if "cut_off" not in stored and not spec.uses_likelihoods:
+        # Earlier versions counted fewer kinds of loss, or none, but samples and rates show them.
+        if "empty" not in stored and not spec.uses_likelihoods:
+            if ", " in (record.served_model or ""):  # for all that the record tells
+                record.other_model = self.file.counts[spec.name].effective
             with suppress(MedtasksError):  # its scores can be read without them
                 pairs = [(sample.doc, sample.response()) for sample in self.samples(spec)]
                 record.add(counted_in(spec, pairs))

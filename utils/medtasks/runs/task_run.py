@@ -9,14 +9,13 @@ from typing import Any, NamedTuple
 
 from medtasks import __version__
 from medtasks.answers import Answer
-from medtasks.base.completion import details_of
 from medtasks.base.record import Record
 from medtasks.data.source import Item
 from medtasks.log import about, warn_once
 from medtasks.metrics.estimates import AGGREGATIONS
 from medtasks.runs.saved_run import Sample, SavedRun
-from medtasks.scoring.endings import ending_warnings
-from medtasks.scoring.problems import empty_warnings, invalid_warnings
+from medtasks.scoring.losses import loss_warnings
+from medtasks.scoring.problems import invalid_warnings
 from medtasks.task_spec import Metric, TaskSpec
 
 _ROUNDING = 1e-6
@@ -158,12 +157,10 @@ class TaskRun:
 
     def reply_warnings(self) -> list[str]:
         """What the run itself said of this task's replies."""
-        name, responses = self.spec.name, [answer.response for answer in self.answers]
-        replies = [each for each in responses if isinstance(each, str)]
+        name = self.spec.name
         invalid = [quoted for each in self.answers for quoted in each.invalid_replies()]
         return [
-            *empty_warnings(name, [each for each in replies if not details_of(each).rejected]),
-            *ending_warnings(name, self.record),
+            *loss_warnings(name, self.record),
             *invalid_warnings(name, self.values.get("invalid_rate") or 0, invalid),
         ]
 

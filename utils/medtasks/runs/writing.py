@@ -25,7 +25,9 @@ def save_scored(
     document = _document(results, tasks, source, name)
     # As the harness names a model's folder, so that the two can share one.
     home = folder / (re.sub(r"[\"<>:/|\\?*\[\]\s]+", "__", name).lstrip(".") or "_")
-    return save_run(home, "results", document, {task.spec.name: _samples(task) for task in tasks})
+    samples = {task.spec.name: _samples(task) for task in tasks}
+    confidential = [task.spec.name for task in tasks if task.is_credentialed]
+    return save_run(home, "results", document, samples, confidential)
 
 
 def _document(

@@ -51,13 +51,15 @@ def explaining_failures(base_url: object) -> Iterator[None]:
 
 
 @contextmanager
-def discreet_log(secrets: Secrets, *, is_confidential: bool = False) -> Iterator[None]:
+def discreet_log(secrets: Secrets, *, withholds: bool = False) -> Iterator[None]:
     """That client logs a failed request with its headers, and all that the server said of it."""
 
     def redact(record: logging.LogRecord) -> bool:
         record.msg, record.args = secrets.out_of_error(record.getMessage()), None
-        if is_confidential:
-            record.msg = _SERVERS_WORDS.sub(r"\1 (left out, as it may quote the prompt)", record.msg)
+        if withholds:
+            record.msg = _SERVERS_WORDS.sub(
+                r"\1 (left out, as it may quote the prompt)", record.msg
+            )
         return True
 
     # Never removed: asyncio logs an abandoned request when it is collected, even after the run.

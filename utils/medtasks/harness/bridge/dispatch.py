@@ -18,9 +18,9 @@ from medtasks.harness.task.base import PackTask
 from medtasks.harness.task.generation import GenerationTask
 from medtasks.harness.task.judged import JudgedTask
 from medtasks.harness.task.likelihood import LikelihoodTask
-from medtasks.harness.task.tally import served_models
 from medtasks.judge.ahead import Ahead
-from medtasks.log import release_warnings, warn_once
+from medtasks.log import release_warnings
+from medtasks.scoring.losses import most_served
 
 Tasks = Mapping[str, PackTask]
 Ask = Callable[[list[Instance]], Sequence[Any]]
@@ -55,14 +55,10 @@ def replies(model: Model, tasks: Tasks, stock: Ask, requests: list[Instance]) ->
         own = allowance.completed(*([each[p] for p in places] for each in (requests, answers)))
     for place, reply in zip(places, own, strict=True):
         answers[place] = reply
+    served = most_served(map(details_of, own))
     for task in ours.values():
-        task.note_reasoning(allowance.model_reasons)
+        task.note_model(allowance.model_reasons, served)
     require_some_reply(own, "this run")
-    if len(served := served_models(map(details_of, own))) > 1:
-        warn_once(
-            f"The model that the service names changed during this run: {', '.join(served)}. "
-            "The scores mix their replies; each sample says which gave it."
-        )
     return answers
 
 

@@ -29,7 +29,7 @@ from medtasks.harness.bridge.keeping.journal import current_journal
 from medtasks.harness.bridge.keeping.model_cache import ModelCache
 from medtasks.harness.bridge.keeping.output import add_reply_details, output_folder, watch_saving
 from medtasks.harness.bridge.keeping.rescue import samples_of, save_unscored
-from medtasks.harness.bridge.keeping.store import Store
+from medtasks.harness.bridge.keeping.store import Store, keep_private
 from medtasks.harness.bridge.patching import replaced, require_supported_harness, required
 from medtasks.harness.bridge.weights_and_biases import repair_sample_tables
 from medtasks.harness.catalogue import SAVED_GROUPS
@@ -113,7 +113,9 @@ def _bridged(
             results[SAVED_GROUPS] = users
         is_only_copy = samples and not current_journal.get()
         watch_saving(
-            tracker, lambda: save_unscored(tasks, groups, None, [samples]) if is_only_copy else ""
+            tracker,
+            lambda: save_unscored(tasks, groups, None, [samples]) if is_only_copy else "",
+            [name for name, task in tasks.items() if task.is_confidential],
         )
     return results
 
@@ -123,13 +125,16 @@ def _connect(lm: Any, tasks: Tasks, repairs: ExitStack) -> None:
     _share_items_on_cpus(bare, repairs)
     backend = backend_for(bare)
     backend.settings = _settings_of_the_model(tasks)
+    backend.is_confidential = any(task.is_confidential for task in tasks.values())
+    if backend.is_confidential and isinstance(lm, CachingLM):
+        keep_private(lm.cache_db)
     model = Model(backend, _stores(lm, backend), {n: t.data.images for n, t in tasks.items()})
     for task in tasks.values():
         task.check_backend(backend)
         task.check_judge()
         repairs.enter_context(replaced(task, "backend", backend))
     if isinstance(backend, ApiBackend):
-        repairs.enter_context(discreet_log(backend.secrets()))
+        repairs.enter_context(discreet_log(backend.secrets(), withholds=backend.is_confidential))
     for method, route in (("generate_until", replies), ("loglikelihood", likelihoods)):
         stock = getattr(lm, method)
         repairs.enter_context(replaced(lm, method, partial(route, model, tasks, stock)))

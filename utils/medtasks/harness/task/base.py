@@ -23,7 +23,7 @@ from medtasks.harness.ranks import on_first_rank
 from medtasks.harness.task.backend import Backend
 from medtasks.harness.task.metric_list import MetricList
 from medtasks.harness.task.questions import Question, Questions
-from medtasks.harness.task.tally import Answered, rejection_warnings, tally
+from medtasks.harness.task.tally import Answered, tally
 from medtasks.log import about, logger, warn_once
 from medtasks.marks import marked
 from medtasks.scoring.task_data import TaskData
@@ -90,6 +90,10 @@ class PackTask(ConfigurableTask):  # type: ignore[misc]
     def task_name(self) -> str:
         """Not the config's, which the harness can overwrite with that of the task's group."""
         return self.spec.name
+
+    @property
+    def is_confidential(self) -> bool:
+        return self.spec.hooks.source().credentialed or self.record.confidential
 
     @property
     def predicts_only(self) -> bool:
@@ -187,7 +191,7 @@ class PackTask(ConfigurableTask):  # type: ignore[misc]
         super().apply_filters()
         if self.backend:
             own = [Answered(str(r.doc["id"]), details_of(r.resps[0])) for r in self.instances]
-            self.record.add(on_first_rank(self.backend.lm, own, self._tally))
+            self.record.add(on_first_rank(self.backend.lm, own, tally))
 
     def fewshot_context(self, doc: Item, **_options: Any) -> list[Question]:
         """The harness hands this on to `construct_requests`, unread."""
@@ -281,11 +285,6 @@ class PackTask(ConfigurableTask):  # type: ignore[misc]
                 "max_length in --model_args, or lower --num_fewshot or --gen_kwargs max_gen_toks."
             )
             logger.warning(about(self.spec.name, text, f"{cut:,}"))
-
-    def _tally(self, answered: list[Answered]) -> Record:
-        for warning in rejection_warnings(self.spec.name, answered):
-            logger.warning(warning)
-        return tally(answered)
 
     def _note_undefined(self, metric: str) -> None:
         reason = self.spec.metrics[metric].undefined_when

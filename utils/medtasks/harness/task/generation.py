@@ -9,7 +9,7 @@ from lm_eval.api.instance import Instance
 from lm_eval.models.utils import postprocess_generated_text
 
 from medtasks.answers import Answer
-from medtasks.base.completion import Completion, details_of
+from medtasks.base.completion import Completion
 from medtasks.base.record import Caps, Record
 from medtasks.data.source import Item
 from medtasks.errors import MedtasksError
@@ -20,8 +20,8 @@ from medtasks.harness.task.base import PackTask
 from medtasks.harness.task.questions import Question
 from medtasks.log import warn_once
 from medtasks.replies.reasoning import has_reasoning_tag
-from medtasks.scoring.endings import Ending, counted, ending_of, ending_warnings
-from medtasks.scoring.problems import empty_warnings, invalid_warnings
+from medtasks.scoring.losses import Seen, counted, loss_warnings, seen_in
+from medtasks.scoring.problems import invalid_warnings
 
 # Back ends rank these names for the cap differently, and some ignore them.
 _CAP_ALIASES = ("max_completion_tokens", "max_tokens", "max_new_tokens")
@@ -37,6 +37,7 @@ class GenerationTask(PackTask):
             definition.spec.name, users["chat_generation_kwargs"]
         )
         self._flags_settings: dict[str, Any] = {}
+        self._most_served: str | None = None
         self._answers: dict[str, Answer] = {}  # by id
         super().__init__(definition)
         self.config.generation_kwargs |= self._yamls_settings
@@ -101,8 +102,9 @@ class GenerationTask(PackTask):
             self._users_settings.get("chat_template_kwargs") or backend.template_arguments()
         )
 
-    def note_reasoning(self, model_reasons: bool) -> None:
-        self.record.thinking = model_reasons
+    def note_model(self, model_reasons: bool, most_served: str | None) -> None:
+        """What the responses to all the run's tasks show of it."""
+        self.record.thinking, self._most_served = model_reasons, most_served
         if self.backend and self.backend.sends_cap:
             self.record.caps = Caps(
                 max_gen_toks=self.config.generation_kwargs.get("max_gen_toks"),
@@ -122,9 +124,6 @@ class GenerationTask(PackTask):
                 name: self.as_filtered(reply) for name, reply in request.filtered_resps.items()
             }
         replies = [request.filtered_resps["none"] for request in self.instances]
-        given = [reply for reply in replies if not details_of(reply).rejected]
-        for warning in empty_warnings(self.spec.name, given):
-            warn_once(warning)
         by_id: dict[str, list[str]] = defaultdict(list)
         docs = {request.doc["id"]: request.doc for request in self.instances}
         for request, reply in zip(self.instances, replies, strict=True):
@@ -132,16 +131,16 @@ class GenerationTask(PackTask):
         self._answers = {
             id_: Answer(self.spec, docs[id_], self.response(own)) for id_, own in by_id.items()
         }
-        parts = [part for answer in self._answers.values() for part in answer.parts]
-        own = [(ending_of(part), details_of(part.response).lowered_cap) for part in parts]
-        count = self._count_endings
+        thinking = bool(self.record.thinking)
+        own = seen_in(self._answers.values(), thinking=thinking, served=self._most_served)
+        count = self._count_losses
         self.record.add(on_first_rank(self.backend.lm, own, count) if self.backend else count(own))
 
-    def _count_endings(self, replies: list[tuple[Ending | None, int | None]]) -> Record:
-        counts = counted(ending for ending, _ in replies)
-        if lowered := [cap for _, cap in replies if cap]:
+    def _count_losses(self, seen: list[Seen]) -> Record:
+        counts = counted(seen)
+        if lowered := [cap for each in seen if (cap := each.details.lowered_cap)]:
             counts.caps = self.record.caps.model_copy(update={"lowered_to": min(lowered)})
-        for warning in ending_warnings(self.spec.name, self.record.joined(counts)):
+        for warning in loss_warnings(self.spec.name, self.record.joined(counts), seen):
             warn_once(warning)
         return counts
 

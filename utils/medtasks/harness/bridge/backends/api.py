@@ -11,6 +11,7 @@ from medtasks.base.completion import Completion, Details
 from medtasks.base.redaction import Secrets
 from medtasks.chat.outcomes import has_failed
 from medtasks.chat.pace import STARTING_CONCURRENCY
+from medtasks.chat.transport import TimeOut
 from medtasks.data.images import ImageFile
 from medtasks.errors import MedtasksError, ServiceError
 from medtasks.harness.bridge.api_failures import explaining_failures
@@ -18,6 +19,8 @@ from medtasks.harness.bridge.backends.base import Backend
 from medtasks.harness.bridge.backends.stock_pace import paced
 from medtasks.harness.bridge.patching import replaced, required
 from medtasks.harness.continuations import Likelihood
+
+_STOCK_TIMEOUT = 300
 
 
 class ApiBackend(Backend):
@@ -42,8 +45,10 @@ class ApiBackend(Backend):
         self, requests: list[Instance], images: Mapping[str, ImageFile]
     ) -> list[Completion]:
         parse = required(self.lm, "parse_generations", "outputs")
+        cap = max(request.args[1].get("max_gen_toks", 0) for request in requests)
         with (
             explaining_failures(self.lm.base_url),
+            replaced(self.lm, "timeout", self.time_out().for_cap(cap)),
             self._paced(),
             replaced(self.lm, "parse_generations", partial(self._parse, parse)),
             replaced(self.lm, "model_call", partial(self._checked_call, self.lm.model_call)),
@@ -87,6 +92,10 @@ class ApiBackend(Backend):
     def _window(self) -> int | None:
         """The harness heeds its `max_length` only where it sends tokens."""
         return super()._window() if self.lm.tokenized_requests else None
+
+    def time_out(self) -> TimeOut:
+        is_given = self.settings.timeout is not None or self.lm.timeout != _STOCK_TIMEOUT
+        return TimeOut(self.lm.timeout, grows=not is_given)
 
     def secrets(self) -> Secrets:
         address = self.lm.base_url or ""

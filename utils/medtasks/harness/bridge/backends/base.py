@@ -40,6 +40,7 @@ class Backend:
     has_queue = False  # which takes the requests of all tasks, and can stop after any of them
     unread_tokens = 1  # a continuation's last token is scored, but needs no place in the window
     default_max_images: int | None = None  # a stock limit that the user never asked for
+    is_confidential = False  # whether any task of the run is
     settings = Settings()  # the user's, once a run has begun
 
     def __init__(self, lm: Any) -> None:
@@ -171,7 +172,7 @@ class Backend:
                 reasoning if holds_reasoning(reasoning + "</think>") else None
             )
             return reply.with_text(answer.lstrip()).with_details(reasoning=said)
-        is_capped = reply.details.finish_reason == "length"
+        is_capped = reply.details.finish == "cut"
         is_open = opens_reasoning(prompt) or (is_capped and starts_with_bare_thought(reply))
         if not is_open or has_reasoning_tag(reply):
             return reply

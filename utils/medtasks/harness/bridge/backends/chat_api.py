@@ -26,7 +26,6 @@ from medtasks.harness.bridge.backends.base import image_reference
 from medtasks.harness.bridge.backends.budgets import ALLOWANCE
 from medtasks.harness.bridge.patching import require_attributes
 from medtasks.harness.task.conversation import ChatMessage
-from medtasks.replies.reasoning import OPEN_TAG
 
 # With the harness's few, a service that fails one request in ten would stop every long run.
 _STOCK_TRIES, _DEFAULT_TRIES = 3, 8
@@ -116,7 +115,7 @@ class ChatApiBackend(ApiBackend):
         trusted = self.lm.verify_certificate and (
             self.lm.ca_cert_path or self.lm.verify_certificate
         )
-        return Http(self.lm.base_url, headers, self.lm.timeout, trusted)
+        return Http(self.lm.base_url, headers, self.time_out(), trusted)
 
     def title(self) -> str:
         return f"The model {self.lm.model} at {without_secrets(self.lm.base_url)}"
@@ -139,6 +138,7 @@ class ChatApiBackend(ApiBackend):
             transport=self.transport(),
             concurrency=STARTING_CONCURRENCY if is_free else max(self.lm._concurrent, 1),
             backs_off=is_free,
+            is_confidential=self.is_confidential,
             tries=self.lm.max_retries if is_given else _DEFAULT_TRIES,
         )
         return ChatClient(service)
@@ -160,13 +160,7 @@ class ChatApiBackend(ApiBackend):
 
     def _as_scored(self, reply: Completion, settings: Mapping[str, Any]) -> Completion:
         reply = self._marked(None, reply)
-        if ALLOWANCE in settings:
-            reply = reply.with_details(reasoning_allowed=True)
-        details = reply.details
-        if not reply and details.finish_reason == "length":
-            # Every token went on reasoning, shown or hidden.
-            return reply.with_text(OPEN_TAG + (details.reasoning or ""))
-        return reply
+        return reply.with_details(reasoning_allowed=True) if ALLOWANCE in settings else reply
 
 
 def _messages(context: JsonChatStr, images: Mapping[str, ImageFile]) -> Messages:

@@ -1,12 +1,14 @@
 """What the harness saves of a run: with each reply's details, without keys, and whole."""
 
 import json
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from medtasks.base.completion import Completion
 from medtasks.base.redaction import without_secrets
+from medtasks.base.saving import make_private
 from medtasks.errors import MedtasksError
 from medtasks.harness.arguments import parsed_model_arguments
 from medtasks.harness.bridge.patching import required
@@ -38,7 +40,7 @@ def results_file(tracker: Any) -> Path:
     return (output_folder(tracker) or path) / name
 
 
-def watch_saving(tracker: Any, rescue: Callable[[], str]) -> None:
+def watch_saving(tracker: Any, rescue: Callable[[], str], confidential: Container[str]) -> None:
     """The harness only warns where it cannot save. `rescue` says what became of the replies."""
     folder = output_folder(tracker)
     if folder is None:
@@ -60,8 +62,11 @@ def watch_saving(tracker: Any, rescue: Callable[[], str]) -> None:
         require_whole(results_file(tracker), _is_json)
 
     def save_samples(task_name: str, samples: list[Any]) -> None:
-        stock_samples(tracker, task_name, samples)
         path = folder / f"samples_{task_name}_{tracker.date_id}.jsonl"
+        with suppress(OSError):  # then nothing is written, which is told below
+            if task_name in confidential:
+                make_private(path)  # the harness appends to it
+            stock_samples(tracker, task_name, samples)
         require_whole(path, lambda written: _whole_lines(written) == len(samples))
 
     tracker.save_results_aggregated, tracker.save_results_samples = save_results, save_samples

@@ -1,8 +1,11 @@
 """A place that keeps one model's answers, and the form in which it keeps them."""
 
+from pathlib import Path
 from typing import Any, Protocol
 
 from medtasks.base.completion import Completion, Details, restored
+from medtasks.base.saving import make_private
+from medtasks.errors import MedtasksError
 from medtasks.harness.continuations import Likelihood
 
 Answer = Completion | Likelihood
@@ -14,6 +17,17 @@ class Store(Protocol):
     def get(self, key: str) -> Answer | None: ...
 
     def put(self, key: str, answer: Answer) -> None: ...
+
+
+def keep_private(cache: str) -> None:
+    """Before a confidential response goes in. SQLite gives its side files the same mode."""
+    try:
+        make_private(Path(cache))
+    except OSError as error:
+        raise MedtasksError(
+            f"{cache} would hold confidential text, and cannot be closed to other users "
+            f"({error.strerror}). Name a file of your own in --use_cache."
+        ) from None
 
 
 def as_plain(answer: Answer) -> Any:
