@@ -59,8 +59,8 @@ def test_one_rejected_prompt_is_wrong_named_and_counted(ask, server, caplog, fau
     assert score(results, "refusal_rate") == (1 / 40 if reason == "filtered" else 0)
     assert record(results, TASK)["rejected"] == 1
     assert record(results, TASK)["rejected_items"] == {"7": reason}
-    assert f"rejected 1 of 40 items as {reason}, and they count as wrong: 7." in caplog.text
-    assert "are empty" not in caplog.text
+    assert f"lost 1 of 40 items to prompts that the service rejected ({reason}): 7." in caplog.text
+    assert "empty responses" not in caplog.text
     assert asked(server)[7] == (2 if reason == "invalid" else 1)
     assert all(request.body["temperature"] == 0 for request in server.requests)
 
@@ -108,26 +108,27 @@ def test_losing_its_turn_to_others_under_a_rate_limit_is_no_failure(waits):
         ("500", "status 500: The server had an error"),
     ],
 )
-def test_a_fault_that_stays_is_neither_scored_nor_cached(ask, server, tmp_path, fault, cause):
-    options = {"use_cache": str(tmp_path / "cache"), "output": tmp_path / "out"}
+def test_a_fault_that_stays_loses_its_item_and_is_not_cached(
+    ask, server, tmp_path, caplog, fault, cause
+):
+    options = {"use_cache": str(tmp_path / "cache"), "limit": 10}
     server.answer = but_for({7}, services.PASSING[fault])
-    with pytest.raises(MedtasksError, match=rf"item 7 of {TASK}: after 8 attempt\(s\), {cause}"):
-        ask(**options)
-    assert not (tmp_path / "out").exists()
+    results = ask(**options)
+    assert (score(results), record(results, TASK)["lost_items"]) == (0.9, {"7": "failed"})
+    assert f"It said: after 8 attempt(s), {cause}" in caplog.text
 
-    paid = set(asked(server)) - {7}
     server.answer, server.requests = right, []
-    assert score(ask(use_cache=options["use_cache"])) == 1
-    assert asked(server) == Counter(set(range(40)) - paid)
+    assert score(ask(**options)) == 1
+    assert asked(server) == Counter([7])
 
 
 def test_a_time_out_is_tried_again_and_then_named(launch, server):
     over = threading.Event()
     server.answer = lambda request: over.wait(30) and None if case(request) == 0 else right(request)
-    status, _, errors = launch("--limit", "2", timeout=1, max_retries=2)
+    status, printed, errors = launch("--limit", "2", timeout=1, max_retries=1)
     over.set()
-    assert (status, asked(server)[0]) == (2, 2)
-    assert "after 2 attempt(s), no answer within the time-out of 1 s" in errors.splitlines()[-1]
+    assert (status, asked(server)[0], "requests failed" in printed) == (0, 2, True)
+    assert "no answer within the time-out of 1 s" in errors
 
 
 @pytest.mark.parametrize(

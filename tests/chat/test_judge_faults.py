@@ -89,15 +89,40 @@ def test_a_judge_that_rejects_every_prompt_gives_no_score(ask, judge):
         ask(JUDGED, limit=3)
 
 
+@pytest.mark.parametrize("fault", ["", "Error 1: upstream error", services.PASSING["500"]])
+def test_a_verdict_that_never_comes_loses_its_item_and_is_not_cached(ask, judge, fault):
+    judge.grade = but_for({1}, fault, lambda request: "1")
+    assert record(ask(JUDGED, limit=3), JUDGED)["judge_failures"] == 1
+    judge.grade, judge.requests = lambda request: "1", []
+    assert (row(ask(JUDGED, limit=3))["acc,none"], len(judge.graded)) == (1, 1)
+
+
+def test_a_judge_that_fails_every_prompt_but_a_greeting_stops_early(ask, judge):
+    judge.grade = lambda request: services.PASSING["500"]
+    with pytest.raises(MedtasksError, match=r"fails every prompt.* replies are saved"):
+        ask(JUDGED)
+    assert len(set(map(case, judge.graded))) < 40
+
+
+def test_a_key_that_may_not_list_models_works_every_time(ask, judge):
+    judge.listing = 403
+    for _ in range(2):
+        assert row(ask(JUDGED, limit=1))["acc,none"] == 1
+    judge.answer = lambda request: error(401, "Incorrect API key")
+    with pytest.raises(MedtasksError, match="status 401"):
+        ask(JUDGED, limit=1)
+
+
 def test_released_verdicts_are_used_but_for_those_that_were_faults(ask, judge, tmp_path):
-    ask(JUDGED, limit=3)
+    ask(JUDGED, limit=4)
     url = f"http://127.0.0.1:{judge.server_port}/v1"
     by_case = {case(request): request.body["messages"] for request in judge.graded}
-    for number, verdict in enumerate(["0", "", "[{'type': 'text', 'text': '1'}]"]):
+    first_release = [{"verdict": text} for text in ("0", "", "[{'type': 'text', 'text': '1'}]")]
+    for number, stored in enumerate([*first_release, {"format": 2, "verdict": ""}]):
         identity = [url, "the-judge", {"temperature": 0}, by_case[number]]
         name = hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()
         path = tmp_path / "verdicts" / name[:2] / f"{name}.json"
-        path.write_text(json.dumps({"verdict": verdict}))
+        path.write_text(json.dumps(stored))
     judge.requests.clear()
-    assert row(ask(JUDGED, limit=3))["acc,none"] == 2 / 3
-    assert sorted(map(case, judge.graded)) == [1, 2]
+    assert row(ask(JUDGED, limit=4))["acc,none"] == 3 / 4
+    assert sorted(map(case, judge.graded)) == [1, 2, 3]

@@ -61,13 +61,13 @@ def test_the_record_and_each_sample_are_the_same_from_a_cache(ask, server, tmp_p
             ("content_filter", None),
         ]
     assert len(server.requests) == 41  # the rejected prompt gets another chance
-    assert "changed during" not in caplog.text
+    assert "served model" not in caplog.text
 
 
 def test_a_change_of_the_served_model_is_told(ask, server, caplog):
     server.answer = lambda request: reasoned(request) | {"model": f"v{case(request) // 20}"}
     assert record(ask(), TASK)["served_model"] == "v0, v1"
-    assert "changed during this run: v0, v1" in caplog.text
+    assert "lost 20 of 40 items to a change of the served model (v0, v1)" in caplog.text
 
 
 def test_half_a_surrogate_pair_cuts_no_file(ask, server, tmp_path):
@@ -174,7 +174,7 @@ def test_ctrl_c_loses_no_reply(launch, chat, server, forty, concurrency, tmp_pat
     assert (status, accuracy(results_of(tmp_path / "out")), len(server.requests)) == (0, 1, 20)
 
 
-def test_only_the_same_unfinished_command_is_resumed(launch, server, tmp_path):
+def test_only_the_same_model_is_resumed(launch, server, tmp_path):
     def requests_of(*flags, answer=right, **model_args):
         server.answer, server.requests = answer, []
         launch(*flags, **model_args)
@@ -186,7 +186,6 @@ def test_only_the_same_unfinished_command_is_resumed(launch, server, tmp_path):
     assert breaking_at_the_end() == 40
     (journal,) = (tmp_path / "out" / ".unfinished").iterdir()
     journal.write_bytes(journal.read_bytes()[:-9])  # as after a kill
-    assert requests_of("--limit", "5") == 5
     assert requests_of(model="another") == 40
     assert requests_of(timeout=99, num_concurrent=3) == 2
     assert not journal.parent.exists()

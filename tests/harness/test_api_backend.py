@@ -151,7 +151,7 @@ def test_null_content_is_never_scored_as_the_placeholder(server, monkeypatch, ca
     monkeypatch.setattr("lm_eval.models.api_models.LMEVAL_MODEL_NONE_ANSWER_PLACEHOLDER", "B")
     server.answer = lambda request: chat_response(content=None)
     assert run("asclepius_mc", **server.chat())["results"]["asclepius_mc"]["invalid_rate,none"] == 1
-    assert "2 of 2 replies are empty" in caplog.text
+    assert "lost 2 of 2 items to empty responses" in caplog.text
 
 
 def test_a_refusal_in_its_own_field_is_counted(server):

@@ -166,6 +166,7 @@ def test_text_prompts_that_the_window_cuts_are_counted(llama, caplog):
     results = run(task, model=HFLM(str(llama), device="cpu", max_length=window), **SHORT)
     assert "1 prompt(s) do not fit the model's window" in caplog.text
     assert record(results, task)["prompts_cut"] == 1
+    assert "prompts cut" in results["results"][task]["alias"]
 
 
 def test_the_text_back_end_is_told_what_to_use_for_images(llama):

@@ -88,7 +88,7 @@ def test_a_judge_that_stays_down_is_an_error_without_the_key(
     judge, waits, monkeypatch, caplog, fault
 ):
     monkeypatch.setenv("MEDTASKS_JUDGE_RETRIES", "1")
-    judge.grade = lambda request: fault
+    judge.answer = lambda request: fault
     with pytest.raises(MedtasksError, match=r"The judge the-judge at .* does not work") as error:
         ask("q")
     assert "secret" not in str(error.value) + caplog.text

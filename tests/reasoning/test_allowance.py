@@ -30,7 +30,7 @@ def caps(server):
 
 
 @pytest.mark.parametrize("concurrent", [1, 8])
-@pytest.mark.parametrize("shows", ["tags", "field", "count", "bare word"])
+@pytest.mark.parametrize("shows", ["tags", "field", "count", "bare word", "gemini", "claude"])
 def test_only_the_first_few_are_cut_and_asked_again(server, forty, caplog, shows, concurrent):
     server.answer = reasoner(right, shows=shows)
     results = run(TASK, data=forty, **server.chat(num_concurrent=concurrent))
@@ -152,21 +152,21 @@ def test_over_two_percent_cut_off_is_marked_and_kept_off_cards(medtasks, tmp_pat
     assert ("cut off" in results["results"][TASK]["alias"]) == is_marked
     assert ("cut off" in medtasks("summary", folder)[1]) == is_marked
     status, _, errors = medtasks("card", folder, "--readme", readme)
-    assert (bool(status), "2 of 50 replies" in errors) == (is_marked, is_marked)
+    assert (bool(status), "2 of 50 items" in errors) == (is_marked, is_marked)
     assert medtasks("card", folder, "--readme", readme, "--force")[0] == 0
     assert ("cut off" in readme.read_text()) == is_marked
 
 
 def test_a_released_run_that_was_cut_off_is_kept_off_cards_too(medtasks, tmp_path):
     def as_released(document):
-        for key in ("cut_off", "at_cap", "replies", "caps", "thinking"):
+        for key in ("cut_off", "at_cap", "replies", "caps", "thinking", "empty", "cut_off_items"):
             del record(document, TASK)[key]
 
     data, cap = own_data(tmp_path / "data"), {"max_gen_toks": 256}
     folder = saved_run(tmp_path / "new", TASK, reasoner(right), data=data, gen_kwargs=cap)
     old = edited_copy(folder, tmp_path / "old", as_released)
     status, _, errors = medtasks("card", old, "--readme", tmp_path / "README.md")
-    assert (bool(status), "2 of 2 replies" in errors) == (True, True)
+    assert (bool(status), "2 of 2 items" in errors) == (True, True)
     medtasks("card", old, "--readme", tmp_path / "README.md", "--force")
     assert "thinking" in (tmp_path / "README.md").read_text()
 

@@ -39,7 +39,13 @@ def reasoner(answer, needs=1500, *, shows="tags", window=None):
             return chat_response(ending, content=f"thought\n{reasoning}.\n{text}")
         if shows == "field":
             return chat_response(ending, content=text or None, reasoning=reasoning)
-        usage = {"completion_tokens_details": {"reasoning_tokens": min(thought, cap)}}
+        hidden, seen = min(thought, cap), len(text.split())
+        total = {"prompt_tokens": PROMPT_TOKENS, "total_tokens": PROMPT_TOKENS + hidden + seen}
+        usage = {
+            "count": {"completion_tokens_details": {"reasoning_tokens": hidden}},
+            "gemini": total | {"completion_tokens": seen},
+            "claude": total | {"completion_tokens": hidden + seen},
+        }[shows]
         return chat_response(ending, content=text) | {"usage": usage}
 
     return reply

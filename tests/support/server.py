@@ -51,6 +51,7 @@ class Server(ThreadingHTTPServer):
     """
 
     request_queue_size = 64
+    listing = 501  # the status of its list of models
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
@@ -90,6 +91,9 @@ def chat_response(finish_reason="stop", **message):
 
 
 class _Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.send_error(self.server.listing)
+
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         request = Request(body, self.headers["Authorization"], dict(self.headers))

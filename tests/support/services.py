@@ -32,6 +32,35 @@ TOO_LONG = error(
 NO_CREDIT = error(400, "Your credit balance is too low to access the Anthropic API.")
 NO_QUOTA = error(429, "You exceeded your current quota.", code="insufficient_quota")
 BAD_IMAGE = error(400, "Could not process image")
+NOTHING_FITTED = error(
+    400,
+    "Could not finish the message because max_tokens or model output limit was reached. "
+    "Please try again with higher max_tokens.",
+)
+_RETRY_INFO = {"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": "40s"}
+GEMINI_LIMIT = Raw(
+    429,
+    [{"error": {"code": 429, "message": "You exceeded your quota.", "details": [_RETRY_INFO]}}],
+)
+# Each takes the tokens that the account allows, and those of the prompt (60) and the cap.
+OVER_THE_LIMIT = {
+    "groq": lambda limit, wanted: error(
+        413,
+        f"Request too large for model `m` on tokens per minute (TPM): Limit {limit}, "
+        f"Requested {wanted}, please reduce your message size and try again.",
+        code="rate_limit_exceeded",
+    ),
+    "openai": lambda limit, wanted: error(
+        429,
+        f"Request too large for m on tokens per min (TPM): Limit {limit}, Requested {wanted}.",
+        code="rate_limit_exceeded",
+    ),
+    "openrouter": lambda limit, wanted: error(
+        402,
+        "This request requires more credits, or fewer max_tokens. "
+        f"You requested up to {wanted - 60} tokens, but can only afford {limit - 60}.",
+    ),
+}
 _WHOLE = json.dumps(chat_response(content="b")).encode()
 PASSING = {
     "429": error(429, "Rate limit reached. Check your plan and billing.", {"Retry-After": "1"}),
@@ -58,6 +87,16 @@ def questions(folder, count=40):
         row | {"question_id": n, "question": f"Case {n}. {row['question']}", "answer": _key(n)}
         for n in range(count)
     ]
+    path.write_text(json.dumps(rows))
+    return folder
+
+
+def reports(folder, count):
+    """The same, with the sample's last report for each item."""
+    shutil.copytree(SAMPLE / "asclepius", folder / "asclepius")
+    path = folder / "asclepius" / "Asclepius_bench.json"
+    row = json.loads(path.read_text())[-1]
+    rows = [row | {"question_id": n, "question": f"Case {n}. Report."} for n in range(count)]
     path.write_text(json.dumps(rows))
     return folder
 

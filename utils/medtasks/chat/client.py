@@ -1,4 +1,4 @@
-"""Asking a chat API: each prompt ends in a reply, a rejection or a failure, or the service is given up."""
+"""Asking a chat API: each prompt ends in a reply or is lost, or the service is given up."""
 
 import asyncio
 import textwrap

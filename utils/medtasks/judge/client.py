@@ -32,7 +32,7 @@ class Judge:
         self._settled: dict[str, Completion] = {}  # with the faults, which are never cached
 
     def check(self) -> None:
-        """Fail unless the judge is up. After the first time, a key that may list models pays nothing."""
+        """Fail unless the judge is up. Later checks are free, if the key may list models."""
         with _as_the_judges_failure():
             has_answered = self._cache.get(self._identity(GREETING)) is not None
             if has_answered and _client(self.endpoint, "models").is_let_in():

@@ -40,7 +40,7 @@ class Verdicts(NamedTuple):
 def grade(
     judge: Judge, task: str, hooks: Hooks, wording: Wording, answers: Sequence[Submitted]
 ) -> Verdicts:
-    """An item whose own request was rejected or failed has nothing to grade, and gets an empty verdict."""
+    """An item whose own request was lost has no reply to grade, and gets an empty verdict."""
     rules = hooks.judging
     assert rules, f"{task} has no rules for a judge"
     pairs = [(item, reply) for item, reply, _ in answers]
