@@ -9,7 +9,7 @@ from sqlitedict import SqliteDict
 from medtasks import MedtasksError
 from medtasks.base.error_texts import is_error_text
 from tests.support import services
-from tests.support.harness import record, replies
+from tests.support.harness import record, replies, run
 from tests.support.saved_runs import edited_copy, results_of, saved_run
 from tests.support.server import Raw, chat_response
 from tests.support.services import TASK, at_first, but_for, case, error, questions, right
@@ -75,20 +75,20 @@ def test_one_in_fifty_is_counted_and_two_are_marked_and_refused(
 ):
     for lost in (1, 2):
         answer = but_for(range(7, 7 + lost), fault, named("v1"))
-        run = saved_run(tmp_path / str(lost), TASK, answer, data=fifty)
-        results = results_of(run)
+        saved = saved_run(tmp_path / str(lost), TASK, answer, data=fifty)
+        results = results_of(saved)
         assert record(results, TASK)[key] == len(record(results, TASK)["lost_items"]) == lost
-        status, _, errors = medtasks("card", run, "--readme", tmp_path / "README.md")
+        status, _, errors = medtasks("card", saved, "--readme", tmp_path / "README.md")
         assert (label in alias(results), status) == ((True, 2) if lost == 2 else (False, 0))
     assert "lost 2 of 50 items" in errors
     assert cause in errors
-    assert medtasks("card", run, "--readme", tmp_path / "README.md", "--force")[0] == 0
+    assert medtasks("card", saved, "--readme", tmp_path / "README.md", "--force")[0] == 0
     assert label in (tmp_path / "README.md").read_text()
 
 
 def test_prompts_cut_from_the_left_are_refused_too(fifty, medtasks, tmp_path):
-    run = saved_run(tmp_path / "new", TASK, right, data=fifty)
-    cut = edited_copy(run, tmp_path / "cut", lambda run: record(run, TASK).update(prompts_cut=2))
+    saved = saved_run(tmp_path / "new", TASK, right, data=fifty)
+    cut = edited_copy(saved, tmp_path / "cut", lambda doc: record(doc, TASK).update(prompts_cut=2))
     assert "prompts cut" in medtasks("summary", cut)[1]
     errors = medtasks("card", cut, "--readme", tmp_path / "README.md")[2]
     assert "lost 2 of 50 items to prompts that were cut" in errors
@@ -226,6 +226,16 @@ def test_failures_that_are_all_that_is_left_to_ask_do_not_stop_a_run(ask, server
     for _ in range(2):
         said = record(ask(use_cache=str(tmp_path / "cache"), model_args={"max_retries": 1}), TASK)
         assert (said["failed"], said["rejected"], said["usage"]["requests"]) == (14, 0, 26)
+
+
+@pytest.mark.parametrize("concurrent", [1, 4])
+def test_a_completions_api_goes_on_past_a_lost_prompt_too(server, forty, monkeypatch, concurrent):
+    monkeypatch.setattr("lm_eval.models.api_models.wait_exponential", lambda **_: lambda _: 0)
+    server.answer = but_for({1}, services.PASSING["500"], but_for({2}, services.TOO_LONG))
+    task = f"{TASK}_blind"
+    results = run(task, data=forty, limit=5, **server.completions(num_concurrent=concurrent))
+    assert record(results, task)["lost_items"] == {"1": "failed", "2": "rejected"}
+    assert (results["results"][task]["acc,none"], asked(server)[1]) == (3 / 5, 3)
 
 
 def test_a_resume_on_another_served_model_is_marked_across_tasks(launch, server, tmp_path):

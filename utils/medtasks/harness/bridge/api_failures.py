@@ -41,13 +41,16 @@ def explaining_failures(base_url: object) -> Iterator[None]:
         asyncio.TimeoutError,
         JSONDecodeError,
     ) as error:
-        response = getattr(error, "response", error)
-        status = getattr(response, "status_code", None) or getattr(response, "status", None)
-        cause = f"status {status}" if status else type(error).__name__
+        cause = f"status {status}" if (status := status_of(error)) else type(error).__name__
         address = without_secrets(base_url or "the server")
         raise ServiceError(
             f"A request failed ({cause}). Check that {address} is up and takes this model and key."
         ) from None
+
+
+def status_of(error: Exception) -> int | None:
+    response = getattr(error, "response", error)
+    return getattr(response, "status_code", None) or getattr(response, "status", None)
 
 
 @contextmanager

@@ -16,6 +16,7 @@ from medtasks.data.images import ImageFile
 from medtasks.errors import MedtasksError, ServiceError
 from medtasks.harness.bridge.api_failures import explaining_failures
 from medtasks.harness.bridge.backends.base import Backend
+from medtasks.harness.bridge.backends.stock_losses import past_lost_prompts
 from medtasks.harness.bridge.backends.stock_pace import paced
 from medtasks.harness.bridge.patching import replaced, required
 from medtasks.harness.continuations import Likelihood
@@ -49,9 +50,10 @@ class ApiBackend(Backend):
         with (
             explaining_failures(self.lm.base_url),
             replaced(self.lm, "timeout", self.time_out().for_cap(cap)),
-            self._paced(),
             replaced(self.lm, "parse_generations", partial(self._parse, parse)),
             replaced(self.lm, "model_call", partial(self._checked_call, self.lm.model_call)),
+            past_lost_prompts(self.lm),
+            self._paced(),
         ):
             return super().generate(requests, images)
 
