@@ -263,7 +263,7 @@ def test_no_key_is_logged_raised_or_saved(
         options["model_args"]["base_url"] += f"?key={KEY}"
     tasks = "sums,jmedbench_nrner" if way == "other task" else "jmedbench_nrner"
     echo = error(500, f"No upstream for {KEY}")
-    server.answer = at_first(echo, lambda request: "#### 2", times=1 if recovers else 2)
+    server.answer = at_first(echo, lambda request: "#### 2", times=1 if recovers else 99)
     caplog.set_level(logging.WARNING)
     failure = ""
     try:

@@ -300,6 +300,41 @@ def test_another_command_reuses_what_was_paid_for(launch, server, tmp_path, monk
     assert not (tmp_path / "out" / ".unfinished").exists()
 
 
+def test_a_run_that_is_marked_for_failures_is_completed_by_the_next(launch, server, tmp_path):
+    server.answer = but_for({3}, services.PASSING["500"])
+    assert launch("--limit", "5")[0] == 0
+    server.answer, server.requests = right, []
+    assert (launch("--limit", "5")[0], asked(server)) == (0, {3: 1})
+    assert not (tmp_path / "out" / ".unfinished").exists()
+
+
+def test_plain_lm_eval_keeps_what_it_paid_for(ask, launch, server, tmp_path, caplog):
+    server.answer = but_for({30}, services.NO_CREDIT)
+    with pytest.raises(MedtasksError, match="no credit"):
+        ask(output=tmp_path / "out", model_args={"num_concurrent": 1})
+    assert "`medtasks run`, with the same flags, resumes" in caplog.text
+    server.answer, server.requests = right, []
+    assert (launch()[0], len(server.requests)) == (0, 10)
+    ask(output=tmp_path / "out", limit=2)
+    assert not (tmp_path / "out" / ".unfinished").exists()
+
+
+def test_a_released_runs_stub_of_a_report_is_cut_off(reports, medtasks, tmp_path):
+    """Gemini's thoughts were in none of the counts that it saved."""
+    stub = chat_response("length", content="The heart") | {"usage": {"completion_tokens": 2}}
+    new = saved_run(tmp_path / "new", REPORTS, lambda request: stub, data=reports)
+
+    def as_released(document):
+        record(document, REPORTS).update(cut_off=0, at_cap=12)
+        for key in ("empty", "cut_off_items", "lost_items"):
+            del record(document, REPORTS)[key]
+
+    old = edited_copy(new, tmp_path / "old", as_released)
+    (samples,) = old.rglob("samples_*")
+    samples.write_text(samples.read_text().replace('"lowered_cap": 2', '"lowered_cap": null'))
+    assert "cut off" in medtasks("summary", old)[1]
+
+
 def test_a_kept_answer_serves_each_command_once(launch, server):
     """Or an abandoned run would answer for every later checkpoint of that name."""
 

@@ -42,10 +42,11 @@ class Loss(NamedTuple):
         )
 
 
+FAILED = Loss("failed", "requests failed", "to requests that failed at every attempt")
 # A task gets these marks when, together, they pass the tolerated share of its items.
 LOSSES = (
     Loss("rejected", "prompts rejected", "to prompts that the service rejected ({rejections})"),
-    Loss("failed", "requests failed", "to requests that failed at every attempt"),
+    FAILED,
     Loss("cut_off", "cut off", "to the token cap, before their answer was whole"),
     Loss("empty", "empty responses", "to empty responses"),
     Loss(

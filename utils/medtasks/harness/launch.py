@@ -24,6 +24,8 @@ from medtasks.harness.bridge.groups import Groups
 from medtasks.harness.bridge.keeping.journal import Journal
 from medtasks.harness.bridge.patching import require_supported_harness
 from medtasks.harness.task_index import is_benchmark, users_folders
+from medtasks.log import logger
+from medtasks.marks import FAILED, marks_of
 from medtasks.paths import tasks_path
 
 _OUR_CLASSES = ("_entry.Task", "medtasks.harness.build.Task")
@@ -84,7 +86,10 @@ def launch(
         journal.read()
         with journal.in_use():
             saved, has_pack_tasks = command.execute(arguments, config, manager, changes)
-    if saved:  # the model behind its name may be another by the next run
+    marks = marks_of((task.record for task in loaded["tasks"].values()), limited=False)
+    if any(mark.label == FAILED.label for mark in marks):
+        logger.warning("The same command asks again for the failed requests alone.")
+    elif saved:  # the model behind its name may be another by the next run
         journal.discard()
     benchmarks = sorted({task.spec.folder for task in loaded["tasks"].values()})
     return Finished(saved, has_pack_tasks and not config.predict_only, benchmarks)
@@ -95,8 +100,7 @@ def _journal(config: Any) -> Journal:
     metadata = {n: v for n, v in config.metadata.items() if n not in config.model_args}
     asked = {name: getattr(config, name) for name in _WHAT_IS_ASKED}
     parts = [sorted(map(str, config.tasks)), distinguishing(config.model_args), metadata, asked]
-    output = Path(config.output_path)
-    return Journal(output.parent if output.suffix == ".json" else output, digest(parts))
+    return Journal(Path(config.output_path), digest(parts))
 
 
 def configured(flags: Sequence[str], data_dir: Path | None) -> tuple[argparse.Namespace, Any]:

@@ -141,7 +141,7 @@ class SavedRun:
                 record.other_model = self.file.counts[spec.name].effective
             with suppress(MedtasksError):  # its scores can be read without them
                 pairs = [(sample.doc, sample.response()) for sample in self.samples(spec)]
-                record.add(counted_in(spec, pairs))
+                record.add(counted_in(spec, pairs, record.caps.max_gen_toks or 0))
         rate = self.file.results.get(spec.name, {}).get("judge_failure_rate,none")
         if "judge_failures" not in stored and isinstance(rate, float) and rate > 0:
             record.items_scored = self.file.counts[spec.name].effective

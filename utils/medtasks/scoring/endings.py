@@ -18,8 +18,8 @@ class Ending(Enum):
     AT_CAP = "at_cap"  # as a long report or list may be, under its protocol
 
 
-def ending_of(part: Part, *, thinking: bool) -> Ending | None:
-    """`thinking` says whether the model reasoned anywhere in its run."""
+def ending_of(part: Part, *, thinking: bool, cap: int) -> Ending | None:
+    """`thinking` says whether the model reasoned anywhere in its run. `cap` is 0 if unknown."""
     reply, spec = part.response, part.spec
     assert isinstance(reply, str)
     if is_still_reasoning(reply) and not answer_of(reply):
@@ -32,7 +32,9 @@ def ending_of(part: Part, *, thinking: bool) -> Ending | None:
     if is_read and (part.reading.position is not None or spec.hooks.words(part.item)):
         return Ending.AT_CAP  # its choice is whole
     # Free text is scored as far as it got only where the task's own cap is what ended it.
-    is_early = details.lowered_cap or details.finish_reason in EARLY_ENDS
+    is_early = (
+        details.lowered_cap or details.stops_short(cap) or details.finish_reason in EARLY_ENDS
+    )
     return Ending.CUT_OFF if is_early or (thinking and has_reasoned(reply)) else Ending.AT_CAP
 
 

@@ -38,7 +38,9 @@ class Seen(NamedTuple):
     loss: str | None
 
 
-def seen_in(answers: Iterable[Answer], *, thinking: bool, served: str | None) -> list[Seen]:
+def seen_in(
+    answers: Iterable[Answer], *, thinking: bool, served: str | None, cap: int = 0
+) -> list[Seen]:
     """`served` is the model that gave most of the run's responses."""
     parts = [(a, part) for a in answers for part in a.parts if isinstance(part.response, str)]
     answered = [part for _, part in parts if not details_of(part.response).is_unanswered]
@@ -68,7 +70,7 @@ def seen_in(answers: Iterable[Answer], *, thinking: bool, served: str | None) ->
 
     seen = []
     for answer, part in parts:
-        details, ending = details_of(part.response), ending_of(part, thinking=thinking)
+        details, ending = details_of(part.response), ending_of(part, thinking=thinking, cap=cap)
         seen.append(Seen(str(answer.item["id"]), details, ending, loss_of(part, details, ending)))
     return seen
 
@@ -101,13 +103,13 @@ def counted(seen: Sequence[Seen]) -> Record:
     )
 
 
-def counted_in(spec: TaskSpec, pairs: Sequence[tuple[Item, Response]]) -> Record:
+def counted_in(spec: TaskSpec, pairs: Sequence[tuple[Item, Response]], cap: int = 0) -> Record:
     """For responses whose record lacks these counts. A model may have reasoned out of sight."""
     answers = [Answer(spec, *each) for each in pairs]
     replies = [p.response for each in answers for p in each.parts if isinstance(p.response, str)]
     thinking = any(map(has_reasoned, replies))
     served = most_served(map(details_of, replies))
-    record = counted(seen_in(answers, thinking=thinking, served=served))
+    record = counted(seen_in(answers, thinking=thinking, served=served, cap=cap))
     return record.joined(Record(thinking=True)) if thinking else record
 
 

@@ -11,11 +11,13 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack
 from functools import cache, partial, wraps
 from itertools import product
+from pathlib import Path
 from typing import Any
 
 import lm_eval.evaluator
 from lm_eval.api.model import CachingLM
 
+from medtasks.base.same_model import digest
 from medtasks.base.settings import Settings
 from medtasks.errors import JudgeDownError, ServiceError
 from medtasks.harness.bridge.api_failures import discreet_log
@@ -25,7 +27,7 @@ from medtasks.harness.bridge.backends.api import ApiBackend
 from medtasks.harness.bridge.backends.base import Backend
 from medtasks.harness.bridge.dispatch import Tasks, likelihoods, replies
 from medtasks.harness.bridge.groups import Groups
-from medtasks.harness.bridge.keeping.journal import current_journal
+from medtasks.harness.bridge.keeping.journal import current_journal, keeping_for_a_resume
 from medtasks.harness.bridge.keeping.model_cache import ModelCache
 from medtasks.harness.bridge.keeping.output import add_reply_details, output_folder, watch_saving
 from medtasks.harness.bridge.keeping.rescue import samples_of, save_unscored
@@ -87,6 +89,10 @@ def _bridged(
     groups.check()
     with ExitStack() as repairs:
         groups.repair(tasks, repairs)
+        output = getattr(tracker, "output_path", None)
+        if output and not current_journal.get() and _is_paid_and_uncached(lm):
+            command = digest([sorted(tasks), getattr(lm, "model", None)])
+            repairs.enter_context(keeping_for_a_resume(Path(output), command))
         _connect(lm, tasks, repairs)
         try:
             results = evaluate()
@@ -118,6 +124,10 @@ def _bridged(
             [name for name, task in tasks.items() if task.is_confidential],
         )
     return results
+
+
+def _is_paid_and_uncached(lm: Any) -> bool:
+    return not isinstance(lm, CachingLM) and isinstance(backend_for(lm), ApiBackend)
 
 
 def _connect(lm: Any, tasks: Tasks, repairs: ExitStack) -> None:

@@ -1,4 +1,4 @@
-"""The answers of a `medtasks run` that has not finished, each on disk as soon as it arrives."""
+"""The answers of a run that has not finished, each on disk as soon as it arrives."""
 
 import json
 import os
@@ -27,7 +27,8 @@ class Journal:
     """Each process adds to a file of its own, and reads those of every command."""
 
     def __init__(self, output: Path, command: str) -> None:
-        self._folder, self._command = output / _FOLDER, command
+        self._folder = (output.parent if output.suffix == ".json" else output) / _FOLDER
+        self._command = command
         self._path = self._folder / f"{command}-{os.getpid()}-{os.urandom(4).hex()}.jsonl"
         self._closing = json.dumps({"closed to": command}).encode()
         self._earlier: dict[_Key, Any] = {}
@@ -85,15 +86,13 @@ class Journal:
             self._folder.rmdir()
 
     @contextmanager
-    def in_use(self) -> Iterator[None]:
+    def in_use(self, way_on: str = "The same command resumes.") -> Iterator[None]:
         token = current_journal.set(self)
         try:
             yield
         except BaseException:
             if (self._has_resumed or any(map(self._is_own, self._files()))) and is_first_rank():
-                logger.warning(
-                    f"The answers so far are kept in {self._folder}. The same command resumes."
-                )
+                logger.warning(f"The answers so far are kept in {self._folder}. {way_on}")
             raise
         finally:
             current_journal.reset(token)
@@ -103,6 +102,15 @@ class Journal:
 
     def _is_own(self, path: Path) -> bool:
         return path.name.startswith(f"{self._command}-")
+
+
+@contextmanager
+def keeping_for_a_resume(output: Path, command: str) -> Iterator[None]:
+    """Under plain `lm_eval`, which reads none of them, as it has no flag to start over."""
+    journal = Journal(output, command)
+    with journal.in_use("`medtasks run`, with the same flags, resumes."):
+        yield
+    journal.discard()
 
 
 def _lines(path: Path) -> list[bytes]:
