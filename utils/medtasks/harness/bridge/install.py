@@ -17,7 +17,6 @@ from typing import Any
 import lm_eval.evaluator
 from lm_eval.api.model import CachingLM
 
-from medtasks.base.same_model import digest
 from medtasks.base.settings import Settings
 from medtasks.errors import JudgeDownError, ServiceError
 from medtasks.harness.bridge.api_failures import discreet_log
@@ -91,8 +90,7 @@ def _bridged(
         groups.repair(tasks, repairs)
         output = getattr(tracker, "output_path", None)
         if output and not current_journal.get() and _is_paid_and_uncached(lm):
-            command = digest([sorted(tasks), getattr(lm, "model", None)])
-            repairs.enter_context(keeping_for_a_resume(Path(output), command))
+            repairs.enter_context(keeping_for_a_resume(Path(output)))
         _connect(lm, tasks, repairs)
         try:
             results = evaluate()

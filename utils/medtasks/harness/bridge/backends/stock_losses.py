@@ -5,6 +5,7 @@ import json
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import wraps
 from typing import Any
 
 import requests
@@ -36,7 +37,7 @@ def past_lost_prompts(lm: Any) -> Iterator[None]:
             raise error
         is_chat = isinstance(messages[0], JsonChatStr)
         greeting = JsonChatStr(json.dumps(GREETING)) if is_chat else messages[0][:_HARMLESS_START]
-        call(messages=[greeting], gen_kwargs=request["gen_kwargs"])  # or the run stops
+        call(messages=[greeting], generate=True, gen_kwargs=request["gen_kwargs"])  # or it stops
         return _Lost(Completion("", details) for _ in messages)
 
     def model_call(**request: Any) -> Any:
@@ -47,6 +48,7 @@ def past_lost_prompts(lm: Any) -> Iterator[None]:
         del failures[id(request["messages"])]
         return outputs
 
+    @wraps(call_async)
     async def amodel_call(**request: Any) -> Any:
         try:
             replies = await call_async(**request)

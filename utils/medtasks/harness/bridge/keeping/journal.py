@@ -68,7 +68,7 @@ class Journal:
                 f"Replies cannot be kept in {self._folder} ({error.strerror}). Make room there."
             ) from None
 
-    def discard(self) -> None:
+    def discard(self, *, for_good: bool = True) -> None:
         """The model behind a name may change, so nothing kept so far serves this command again.
 
         Another command's file stays for as long as it holds an answer that this run had no use for.
@@ -79,7 +79,7 @@ class Journal:
                 kept = _answers(lines).keys()
                 if self._is_own(path) or (kept and kept <= self._wanted):
                     path.unlink()
-                elif self._closing not in lines:
+                elif for_good and self._closing not in lines:
                     with path.open("ab") as file:
                         file.write(b"\n%b\n" % self._closing)
         with suppress(OSError):
@@ -105,12 +105,12 @@ class Journal:
 
 
 @contextmanager
-def keeping_for_a_resume(output: Path, command: str) -> Iterator[None]:
+def keeping_for_a_resume(output: Path) -> Iterator[None]:
     """Under plain `lm_eval`, which reads none of them, as it has no flag to start over."""
-    journal = Journal(output, command)
+    journal = Journal(output, f"lm_eval{os.urandom(4).hex()}")
     with journal.in_use("`medtasks run`, with the same flags, resumes."):
         yield
-    journal.discard()
+    journal.discard(for_good=False)
 
 
 def _lines(path: Path) -> list[bytes]:
