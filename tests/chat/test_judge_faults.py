@@ -89,7 +89,10 @@ def test_a_judge_that_rejects_every_prompt_gives_no_score(ask, judge):
         ask(JUDGED, limit=3)
 
 
-@pytest.mark.parametrize("fault", ["", "Error 1: upstream error", services.PASSING["500"]])
+@pytest.mark.parametrize(
+    "fault",
+    ["", "Error 1: upstream error", chat_response("length", content="Hm"), services.PASSING["500"]],
+)
 def test_a_verdict_that_never_comes_loses_its_item_and_is_not_cached(ask, judge, fault):
     judge.grade = but_for({1}, fault, lambda request: "1")
     assert record(ask(JUDGED, limit=3), JUDGED)["judge_failures"] == 1

@@ -71,7 +71,8 @@ class Judge:
         def settle(keys: list[str], is_last_try: bool, place: int, reply: Completion) -> None:
             if not (is_last_try or may_be_a_fault(reply) or is_readable(reply)):
                 return  # the client has asked again for the faults already
-            self._cache.put(self._identity(distinct[keys[place]]), reply)
+            if reply.details.finish != "cut" or is_readable(reply):  # the server's cap may rise
+                self._cache.put(self._identity(distinct[keys[place]]), reply)
             # An error's text may hold a number, which is no grade.
             self._settled[keys[place]] = reply.with_text("") if may_be_a_fault(reply) else reply
             if reply.details.failed and len(self._settled) >= FAILURES_OF_AN_OUTAGE:

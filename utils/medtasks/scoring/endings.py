@@ -32,10 +32,10 @@ def ending_of(part: Part, *, thinking: bool, cap: int) -> Ending | None:
     if is_read and (part.reading.position is not None or spec.hooks.words(part.item)):
         return Ending.AT_CAP  # its choice is whole
     # Free text is scored as far as it got only where the task's own cap is what ended it.
-    is_early = (
-        details.lowered_cap or details.stops_short(cap) or details.finish_reason in EARLY_ENDS
-    )
-    return Ending.CUT_OFF if is_early or (thinking and has_reasoned(reply)) else Ending.AT_CAP
+    is_early = details.lowered_cap or details.stops_short(cap)
+    has_thought = details.reasoning_allowed or (thinking and has_reasoned(reply))
+    is_cut_off = is_early or has_thought or details.finish_reason in EARLY_ENDS
+    return Ending.CUT_OFF if is_cut_off else Ending.AT_CAP
 
 
 def ending_warnings(task: str, record: Record) -> list[str]:
