@@ -195,11 +195,14 @@ JAPANESE = "右肺上葉に結節影を認め、肺腺癌と診断した。"
     [
         (CHINESE, "gb18030"),
         (CHINESE + "µ𠮷", "gb18030"),
-        ("肺炎", "gbk"),
         (JAPANESE, "gb18030"),
         (JAPANESE, "cp932"),
         ("the patient’s β-blocker ≥ 5 mg", "gb18030"),
         ("the patient’s β-blocker", "cp932"),
+        ("Ménière’s disease at 38°C", "cp1252"),
+        ("the patient’s", "cp1252"),
+        ("50 µg", "cp1252"),
+        ("“yes”", "cp1252"),
     ],
 )
 def test_a_legacy_encoding_is_read_with_a_warning(tmp_path, caplog, text, encoding):
@@ -224,9 +227,8 @@ def test_unicode_is_never_taken_for_anything_else(tmp_path, caplog, text, encodi
         ("肺腺癌、糖尿病、高血圧", "euc_jp"),
         ("患者男性，右肺上葉見結節影，診斷為肺腺癌。", "big5"),
         ("환자는 우측 폐 상엽에 결절이 있어 폐암으로 진단되었다.", "euc_kr"),
-        ("Ménière’s disease at 38°C", "cp1252"),
-        ("the patient’s", "cp1252"),
         ("Пневмония", "cp1251"),
+        ("肺炎", "gbk"),  # too little to tell it from Windows-1252
     ],
 )
 def test_any_other_is_refused_or_shown_as_it_was_read(tmp_path, caplog, text, encoding):
@@ -237,6 +239,21 @@ def test_any_other_is_refused_or_shown_as_it_was_read(tmp_path, caplog, text, en
     else:
         assert next(letter for letter in guess if not letter.isascii()) in caplog.text
         assert "a guess by which line 2 holds" in caplog.text
+
+
+@given(st.sampled_from([b"", b"id,reply\n1,", CSV.encode("utf-16")]), st.binary(max_size=40))
+def test_any_bytes_are_read_or_refused_in_our_words(tmp_path_factory, start, rest):
+    try:
+        assert read(tmp_path_factory.getbasetemp() / "any.csv", start + rest)
+    except BadDataError as error:
+        assert "any.csv" in str(error)
+
+
+@pytest.mark.parametrize("padding", ["", " "])  # of an even length, it would pass for UTF-16
+def test_utf_8_that_has_lost_a_byte_is_refused(tmp_path, padding):
+    content = f"id,reply\n1,{JAPANESE}{padding}\n".encode().replace("肺".encode(), b"\xe8\x82", 1)
+    with pytest.raises(BadDataError, match="is damaged"):
+        read(tmp_path / "a.csv", content)
 
 
 class Labelled(Row):

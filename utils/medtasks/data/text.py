@@ -14,12 +14,13 @@ from medtasks.data import limits
 from medtasks.errors import BadDataError
 from medtasks.log import warn_once
 
-# Each further one makes wrong guesses among these likelier: docs/data.md has the figures.
+# Each further one makes wrong guesses among these likelier.
 _ENCODINGS = [
     "utf_8",
     "utf_8_sig",
     "cp932",
     "gb18030",
+    "cp1252",
     "utf_16",
     "utf_32",
     "utf_16_le",
@@ -69,7 +70,7 @@ def read_lines(path: Path) -> Iterator[str]:
     check_table_size(path)
     with reading(path):
         found = bytesense.from_bytes(
-            path.read_bytes(), cp_isolation=_ENCODINGS, encoding_hint="utf_8"
+            path.read_bytes(), cp_isolation=_ENCODINGS, encoding_hint="utf_8", enable_fallback=False
         )
     if found.encoding is None:
         raise BadDataError(
