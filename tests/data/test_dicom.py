@@ -9,7 +9,7 @@ import pytest
 from pydicom.pixels import apply_color_lut, apply_modality_lut, apply_voi_lut
 
 from medtasks.data.dicom.frames import Frame, Window
-from medtasks.data.dicom.series import by_position, evenly, read_header
+from medtasks.data.dicom.series import by_position, evenly, read_header, volumes
 from medtasks.data.images import ImageFile
 from medtasks.errors import BadDataError
 from tests.support.cases import PATIENT, ct_slice, dicom
@@ -101,10 +101,11 @@ def item(**values):
     return dataset
 
 
-def table(*entries):
+def table(*entries, bits=8, first=0, words=None):
     lut = pydicom.Dataset()
-    lut.add_new("LUTDescriptor", "US", [len(entries), 0, 8])
-    lut.add_new("LUTData", "US", list(entries))
+    lut.add_new("LUTDescriptor", "SS", [len(entries), first, bits])
+    data = ("OW", np.array(entries, dtype=words).tobytes()) if words else ("US", list(entries))
+    lut.add_new("LUTData", *data)
     return [lut]
 
 
@@ -120,11 +121,57 @@ RESCALED = {"RescaleSlope": 50, "RescaleIntercept": -50, "WindowCenter": 25.5, "
         ({"WindowCenter": 0, "WindowWidth": 0}, [0, 85, 170, 255]),
         ({"WindowCenter": None, "RescaleSlope": None}, [0, 85, 170, 255]),
         ({"VOILUTSequence": table(9, 8, 7, 200)}, [9, 8, 7, 200]),
+        ({"VOILUTSequence": table(9, 8, 7, 200, words="u1")}, [9, 8, 7, 200]),
+        ({"VOILUTSequence": table(0, 1365, 2730, 4095, bits=16)}, [0, 85, 170, 255]),
+        ({"VOILUTSequence": table(0, 1365, 2730, 4095, bits=16, words="<u2")}, [0, 85, 170, 255]),
+        ({"VOILUTSequence": table(0, 257, 2570, 51400, bits=16)}, [0, 1, 10, 200]),
+        ({"VOILUTSequence": table(*[0] * 300, 50, 60, first=-299)}, [0, 50, 60, 60]),
     ],
 )
 def test_grey_levels_by_hand(tmp_path, header, expected):
     row = first_row(dicom(tmp_path / "IM1", [[0, 1, 2, 3]], **header))
     assert row == pytest.approx(expected, abs=1)
+
+
+@pytest.mark.parametrize(
+    ("padding", "header"),
+    [
+        ([-32768] * 2, {"PixelPaddingValue": -32768}),
+        ([-2000] * 2, {"PixelPaddingValue": -2000, "RescaleSlope": 2, "RescaleIntercept": -1024}),
+        ([-2000, -1500], {"PixelPaddingValue": -2000, "PixelPaddingRangeLimit": -1500}),
+        ([4000, 4095], {"PixelPaddingValue": 4095, "PixelPaddingRangeLimit": 4000}),
+        ([4095] * 2, {"PixelPaddingValue": 4095, "WindowCenter": 2, "WindowWidth": 4}),
+    ],
+)
+def test_padding_is_black_and_outside_the_range(tmp_path, padding, header):
+    for photometric, greys in (("MONOCHROME2", [0, 85, 255]), ("MONOCHROME1", [255, 170, 0])):
+        path = dicom(tmp_path / photometric, [[*padding, 0, 1, 3]], 1, photometric, **header)
+        assert first_row(path) == [0, 0, *greys]
+
+
+def test_padding_that_is_declared_without_its_sign_or_fills_the_frame(tmp_path):
+    dataset = pydicom.dcmread(dicom(tmp_path / "IM1", [[-2000, 0, 1, 3]]))
+    dataset.add_new("PixelPaddingValue", "US", 63536)
+    dataset.save_as(tmp_path / "IM1")
+    assert first_row(tmp_path / "IM1") == [0, 0, 85, 255]
+    assert first_row(dicom(tmp_path / "IM2", [[7, 7]], PixelPaddingValue=7)) == [0, 0]
+
+
+@pytest.mark.parametrize(
+    ("header", "shape"),
+    [
+        ({"PixelSpacing": [2.5, 0.5]}, (20, 4)),  # between rows, then between columns
+        ({"PixelAspectRatio": [1, 2]}, (4, 8)),
+        ({"PixelSpacing": [0, 0]}, (4, 4)),
+    ],
+)
+def test_pixels_are_made_square(tmp_path, header, shape):
+    assert shown(ct_slice(tmp_path / "IM1", 0, 0, **header)).shape[:2] == shape
+
+
+@pytest.mark.parametrize("name", ["liver_1frame.dcm", "rtdose.dcm", "rtstruct.dcm", "test-SR.dcm"])
+def test_real_segmentations_doses_and_reports_are_no_images(name):
+    assert read_header(SHIPPED / name) is None
 
 
 def test_a_file_without_a_preamble(tmp_path):
@@ -162,6 +209,28 @@ def test_a_sagittal_stack_runs_along_its_normal_and_a_scout_stays_apart(tmp_path
         )
     ]
     assert [file for file, _ in by_position(headers)] == [0, 2, 3, 1]
+
+
+@pytest.mark.parametrize(
+    ("heights", "b_values", "expected"),
+    [
+        ([0, 0, 5, 5], None, [[0, 2], [1, 3]]),
+        ([5, 0, 5, 0], None, [[1, 0], [3, 2]]),
+        ([0, 0, 5, 5], [1000, 0, 0, 1000], [[1, 2], [0, 3]]),
+        ([0, 5, 5], [1000, 0, 1000], [[1], [0, 2]]),  # a slice is missing
+        ([0, 0, 0], None, [[0, 1, 2]]),  # a cine loop
+        ([0, 5, 10], None, [[0, 1, 2]]),
+    ],
+)
+def test_repeated_positions_are_volumes(tmp_path, heights, b_values, expected):
+    files = [
+        ct_slice(
+            tmp_path / str(n), z, 0, InstanceNumber=n, DiffusionBValue=b_values and b_values[n]
+        )
+        for n, z in enumerate(heights)
+    ]
+    found = volumes([read_header(file) for file in files])
+    assert [[file for file, _ in volume] for volume in found] == expected
 
 
 def test_a_real_series_is_in_the_order_of_its_slice_locations():

@@ -6,6 +6,7 @@ import logging
 import re
 import shutil
 
+import pydicom
 import pytest
 
 from medtasks import MedtasksError
@@ -41,6 +42,56 @@ def test_each_series_is_sorted_sampled_and_typed_by_its_modality(tmp_path, serve
     assert record(results, TASK)["slices"] == {"series_sampled": 1, "shown": 4, "of": 12}
     assert record(results, TASK)["confidential"] is True
     assert [each["doc"]["confidential"] for each in results["samples"][TASK]] == [True, True]
+
+
+@pytest.mark.parametrize(
+    ("passes", "slices", "expected"),
+    [
+        (2, 2, [2, 6, 12, 16]),
+        (9, 8, [10 * volume + position for volume in (0, 2, 6, 8) for position in range(8)]),
+    ],
+)
+def test_each_volume_of_a_series_is_sampled(tmp_path, server, passes, slices, expected):
+    folder = hospital(tmp_path, [{"画像": "dwi"}], slices=slices)
+    for number in range(8 * passes):
+        position, volume = divmod(number, passes)
+        grey = 10 * volume + position
+        ct_slice(folder / "dwi" / f"IM{number}", position, grey, InstanceNumber=number)
+    results = run(TASK, data=tmp_path, **server.chat())
+    assert greys(server.requests[0].images) == expected
+    sampled = {"series_sampled": 1, "shown": len(expected), "of": 8 * passes}
+    assert record(results, TASK)["slices"] == sampled
+
+
+def test_an_export_is_sent_as_a_viewer_shows_its_images(tmp_path, server):
+    folder = hospital(tmp_path, [{"画像": "1"}]) / "1"
+    dicom(folder / "a", [[1, 0, 3, -32768]], PixelPaddingValue=-32768)
+    table = pydicom.Dataset()
+    table.add_new("LUTDescriptor", "US", [2, 0, 16])
+    table.add_new("LUTData", "US", [2730, 4095])
+    dicom(folder / "b", [[0, 1]], series=2, VOILUTSequence=[table])
+    for modality in ("SEG", "RTDOSE", "DOC"):
+        dicom(folder / modality, [[0, 1]], series=3, Modality=modality)
+    dicom(folder / "c", [[0, 1]], series=4, SOPClassUID=pydicom.uid.SegmentationStorage)
+    run(TASK, data=tmp_path, **server.chat())
+    assert greys(server.requests[0].images) == [85, 170]
+    hospital(tmp_path, [{"画像": "1/SEG"}])
+    with pytest.raises(MedtasksError, match=r"case c1.*holds no diagnostic image"):
+        run(TASK, data=tmp_path, **server.chat())
+
+
+def test_excels_plain_csv_reaches_the_model_as_it_was_typed(tmp_path, server):
+    history = "Ménière’s disease; says “yes” to 50 µg at 38°C."
+    (tmp_path / "medsyn").mkdir()
+    table = f"story,options,key\r\n{history},Sjögren syndrome; Gout,Sjögren syndrome\r\n"
+    (tmp_path / "medsyn" / "cases.csv").write_bytes(table.encode("cp1252"))
+    (tmp_path / "medsyn" / "en.mapping.yaml").write_text(
+        "{file: cases.csv, options: options, fdx: key, evidence: [{type: history, text: story}]}"
+    )
+    server.answer = lambda request: "Sjögren syndrome"
+    results = run("medsyn_en_fdx", data=tmp_path, **server.chat())
+    assert history in server.requests[0].text
+    assert results["results"]["medsyn_en_fdx"]["fdx_acc,none"] == 1
 
 
 def test_a_long_series_is_refused_until_slices_is_set(tmp_path, server):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from medtasks.data.dicom.files import DicomError, is_dicom
 from medtasks.data.dicom.frames import Frame, Window
-from medtasks.data.dicom.series import Header, by_position, evenly, read_header
+from medtasks.data.dicom.series import Header, evenly, read_header, volumes
 from medtasks.data.images import has_image_suffix
 from medtasks.errors import BadDataError
 
@@ -64,17 +64,18 @@ class Study:
     def series(self, window: str | Window | None, slices: int | None) -> Iterator[Series]:
         """In the order of the paths, then of the folders, then of the series' numbers."""
         for key in sorted(self._series, key=self._ranks.__getitem__):
-            pictures = _frames(self._series[key], window)
-            if slices is None and len(pictures) > LONGEST_UNSAMPLED:
+            passes = _volumes(self._series[key], window)
+            length = sum(map(len, passes))
+            if slices is None and length > LONGEST_UNSAMPLED:
                 raise BadDataError(
                     [
-                        f"{self.where}: a series has {len(pictures):,} images, and more than "
+                        f"{self.where}: a series has {length:,} images, and more than "
                         f"{LONGEST_UNSAMPLED} are not sent unasked. In the mapping, set `slices` "
-                        f"to the most that a series may show: `slices: 8` samples 8 evenly, and "
-                        f"`slices: {len(pictures)}` shows them all."
+                        f"to the most that a volume may show: `slices: 8` samples 8 evenly, and "
+                        f"`slices: {length}` shows them all."
                     ]
                 )
-            yield Series(evenly(pictures, slices or len(pictures)), len(pictures))
+            yield Series(_sample(passes, slices or length), length)
 
     def _add(self, picture: Picture, rank: tuple[int, int], *, is_named: bool) -> None:
         assert picture.path
@@ -83,7 +84,9 @@ class Study:
             key = (header.series, header.modality) if header.series else (*rank, header.modality)
             self._put(picture._replace(header=header), key, (*rank, header.series_number))
         elif is_a_dicom and is_named:
-            raise DicomError("is a DICOM file that holds no image. Name an image, or a folder.")
+            raise DicomError(
+                "is a DICOM file that holds no diagnostic image. Name an image, or a folder."
+            )
         elif is_named or (not is_a_dicom and has_image_suffix(picture.path.name)):
             self._put(picture, rank, (*rank, 0))
         else:
@@ -95,11 +98,24 @@ class Study:
         self._ranks.setdefault(key, rank)
 
 
-def _frames(files: list[Picture], window: str | Window | None) -> list[Picture]:
+def _volumes(files: list[Picture], window: str | Window | None) -> list[list[Picture]]:
     files = list({file.path: file for file in files}.values())  # two patterns may overlap
     headers = [file.header for file in files if file.header]
     if not headers:
-        return files
+        return [files]
     if isinstance(window, str):
         window = CT_WINDOWS.get(window) if headers[0].modality == "CT" else None
-    return [files[at]._replace(frame=Frame(number, window)) for at, number in by_position(headers)]
+    return [
+        [files[at]._replace(frame=Frame(number, window)) for at, number in volume]
+        for volume in volumes(headers)
+    ]
+
+
+def _sample(passes: list[list[Picture]], slices: int) -> list[Picture]:
+    """Each volume by itself. Of dozens, as in perfusion, the first, the last and some between."""
+    sampled = [evenly(volume, slices) for volume in passes]
+    most = max(slices, LONGEST_UNSAMPLED)
+    if sum(map(len, sampled)) > most:
+        between = max(most // max(map(len, sampled)) - 2, 0)
+        sampled = [sampled[0], *evenly(sampled[1:-1], between), sampled[-1]]
+    return [picture for volume in sampled for picture in volume]

@@ -9,6 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import numpy as np
+
 from medtasks.errors import MedtasksError
 
 if TYPE_CHECKING:
@@ -83,3 +85,12 @@ def of_frame(dataset: Dataset, frame: int, group: str) -> Any:
         if groups.get(group):
             return groups.get(group)[0]
     return dataset
+
+
+def numbers_of(dataset: Any, keyword: str) -> tuple[float, ...]:
+    """Empty where the value is absent or malformed, as it often is after anonymisation."""
+    try:
+        values = np.array(dataset.get(keyword), dtype=float, ndmin=1)
+    except (ValueError, TypeError):
+        return ()
+    return tuple(values.tolist()) if np.isfinite(values).all() else ()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import math
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -12,7 +13,14 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from medtasks.data import limits
-from medtasks.data.dicom.files import DicomError, Stamped, guarded, of_frame, read_dataset
+from medtasks.data.dicom.files import (
+    DicomError,
+    Stamped,
+    guarded,
+    numbers_of,
+    of_frame,
+    read_dataset,
+)
 
 if TYPE_CHECKING:
     from pydicom import Dataset
@@ -40,7 +48,8 @@ def render(path: Path, frame: Frame) -> Image.Image:
         dataset, stored = _stored(path, frame.number)
         is_grey = stored.ndim == 2 and dataset.PhotometricInterpretation != "PALETTE COLOR"
         levels = _grey(stored, dataset, frame) if is_grey else _colour(stored, dataset)
-        return Image.fromarray(np.rint(levels.clip(0, 255)).astype(np.uint8)).convert("RGB")
+        image = Image.fromarray(np.rint(levels.clip(0, 255)).astype(np.uint8)).convert("RGB")
+        return _with_square_pixels(image, dataset, frame.number)
 
 
 def checksum(path: Path, frame: Frame) -> str:
@@ -59,11 +68,7 @@ def _stored(path: Path, frame: int) -> tuple[Dataset, NDArray[Any]]:
     from pydicom.pixels.utils import pixel_array
 
     dataset = read_dataset(path, pixels=False)
-    if dataset.Rows * dataset.Columns > limits.IMAGE_PIXELS:
-        raise DicomError(
-            f"is more than {limits.IMAGE_PIXELS // 10**6} megapixels, the limit for an image. "
-            "Scale it down."
-        )
+    _check_size(dataset.Columns, dataset.Rows)
     syntax = dataset.file_meta.get("TransferSyntaxUID")
     is_seekable = dataset.preamble and syntax and syntax != uid.DeflatedExplicitVRLittleEndian
     if is_seekable and int(dataset.get("NumberOfFrames") or 1) > 1:
@@ -75,6 +80,29 @@ def _stored(path: Path, frame: int) -> tuple[Dataset, NDArray[Any]]:
             uid.ImplicitVRLittleEndian if is_implicit else uid.ExplicitVRLittleEndian
         )
     return dataset, pixel_array(dataset, index=frame)
+
+
+def _check_size(width: int, height: int) -> None:
+    if width * height > limits.IMAGE_PIXELS:
+        raise DicomError(
+            f"is more than {limits.IMAGE_PIXELS // 10**6} megapixels, the limit for an image. "
+            "Scale it down."
+        )
+
+
+def _with_square_pixels(image: Image.Image, dataset: Dataset, frame: int) -> Image.Image:
+    """Stretched along the side whose pixels are longer, so that no detail is lost."""
+    shapes = (
+        numbers_of(of_frame(dataset, frame, "PixelMeasuresSequence"), "PixelSpacing"),
+        numbers_of(dataset, "ImagerPixelSpacing"),
+        numbers_of(dataset, "PixelAspectRatio"),
+    )
+    tall, wide = next((each for each in shapes if len(each) == 2 and min(each) > 0), (1, 1))
+    if math.isclose(tall, wide, rel_tol=0.01):
+        return image
+    size = round(image.width * max(wide / tall, 1)), round(image.height * max(tall / wide, 1))
+    _check_size(*size)
+    return image.resize(size, Image.Resampling.BILINEAR)
 
 
 def _from_depth(values: NDArray[Any], bits: int) -> NDArray[Any]:
@@ -100,23 +128,35 @@ def _grey(stored: NDArray[Any], dataset: Dataset, frame: Frame) -> NDArray[Any]:
     is_blank = None in (rescale.get("RescaleSlope"), rescale.get("RescaleIntercept"))
     has_table = rescale.get("ModalityLUTSequence")
     values = stored if is_blank and not has_table else apply_modality_lut(stored, rescale)
+    padding = _padding(stored, dataset)
+    if padding.any() and not padding.all():  # it must not widen the frame's own range
+        values = np.where(padding, values[~padding].min(), values)
     levels = _windowed(values, frame.window) if frame.window else _as_set(values, dataset, frame)
     is_inverted = (
         dataset.PhotometricInterpretation == "MONOCHROME1"
         or dataset.get("PresentationLUTShape") == "INVERSE"
     )
-    return 255.0 - levels if is_inverted else levels
+    return np.where(padding, 0, 255.0 - levels if is_inverted else levels)
+
+
+def _padding(stored: NDArray[Any], dataset: Dataset) -> NDArray[np.bool_]:
+    """Which pixels the file declares to be outside the picture."""
+    kind = {"float32": "Float", "float64": "DoubleFloat"}.get(stored.dtype.name, "")
+    ends = numbers_of(dataset, f"{kind}PixelPaddingValue")
+    if not ends:
+        return np.zeros(stored.shape, dtype=bool)
+    ends += numbers_of(dataset, f"{kind}PixelPaddingRangeLimit")
+    if stored.dtype.itemsize == 2:  # files often give -2000 as 63536, or the other way round
+        ends = tuple(np.array(ends, dtype=np.int64).astype(stored.dtype).tolist())
+    return (stored >= min(ends)) & (stored <= max(ends))
 
 
 def _as_set(values: NDArray[Any], dataset: Dataset, frame: Frame) -> NDArray[Any]:
     """By the file's first look-up table, else its first window, else the frame's own range."""
-    from pydicom.pixels.processing import apply_voi
-
     own = of_frame(dataset, frame.number, "FrameVOILUTSequence")
     tables = own.get("VOILUTSequence")
     if tables and tables[0].get("LUTData"):
-        looked_up = apply_voi(np.rint(values).astype(np.int64), own)
-        return _from_depth(looked_up, tables[0].LUTDescriptor[2])
+        return _looked_up(values, tables[0], is_big_endian=dataset.original_encoding[1] is False)
     center, width = (
         np.array(own.get(keyword), dtype=float, ndmin=1)[0]
         for keyword in ("WindowCenter", "WindowWidth")
@@ -128,6 +168,19 @@ def _as_set(values: NDArray[Any], dataset: Dataset, frame: Frame) -> NDArray[Any
     values = np.nan_to_num(values.astype(np.float64), posinf=0, neginf=0)
     stretched: NDArray[Any] = (values - values.min()) * (255 / (np.ptp(values) or 1))
     return stretched
+
+
+def _looked_up(values: NDArray[Any], table: Dataset, *, is_big_endian: bool) -> NDArray[Any]:
+    """Not by pydicom's `apply_voi`, whose index wraps around at 256 in a table of 8 bits."""
+    count, first, _ = table.LUTDescriptor
+    entries = table.LUTData
+    if isinstance(entries, bytes):
+        is_packed = len(entries) < 2 * (count or 2**16)
+        entries = np.frombuffer(entries, "u1" if is_packed else ">u2" if is_big_endian else "<u2")
+    entries = np.array(entries, ndmin=1)[: count or 2**16]
+    # The depth that the entries use, since some tables declare 16 bits and hold 12.
+    levels = _from_depth(entries, max(int(entries.max()).bit_length(), 8))
+    return levels.take(np.rint(values).astype(np.int64) - first, mode="clip")
 
 
 def _windowed(values: NDArray[Any], window: Window, function: str = "LINEAR") -> NDArray[Any]:

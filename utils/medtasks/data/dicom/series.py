@@ -3,23 +3,44 @@
 from __future__ import annotations
 
 import math
+import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import numpy as np
 
-from medtasks.data.dicom.files import DAMAGED, DicomError, Stamped, guarded, of_frame, read_dataset
+from medtasks.data.dicom.files import (
+    DAMAGED,
+    DicomError,
+    Stamped,
+    guarded,
+    numbers_of,
+    of_frame,
+    read_dataset,
+)
 
 if TYPE_CHECKING:
     from pydicom import Dataset
 
 T = TypeVar("T")
+Place = tuple[int, int]  # of a frame: the index of its file, and its index in that file
 
 _PARALLEL = math.cos(math.radians(2))
+_SAME_POSITION = 0.001  # mm
 _SECONDARY_CAPTURE = "1.2.840.10008.5.1.4.1.1.7"
+# Made from a reading of the images, or for treatment, so that their pixels can give the diagnosis
+# away: segmentations, doses and the like, and documents. They may be stored as any class.
+_NO_IMAGE_MODALITIES = re.compile("SEG|RT.*|DOC|SR|KO|PR|REG|FID|RWV")
+_NO_IMAGE_CLASSES = (
+    "1.2.840.10008.5.1.4.1.1.4.2",  # MR spectroscopy
+    "1.2.840.10008.5.1.4.1.1.66",  # segmentations, registrations and raw data
+    "1.2.840.10008.5.1.4.1.1.481",  # radiotherapy
+)
 _HEADERS_KEPT = 2**17  # every task of a run reads the same files
 
 
@@ -37,6 +58,7 @@ class Header:
     instance_number: float
     modality: str
     planes: tuple[Plane | None, ...]  # one for each frame
+    b_values: tuple[float, ...]  # likewise; 0 without diffusion weighting
     declares_text: bool
     may_be_screenshot: bool
     patient_id: str
@@ -44,7 +66,7 @@ class Header:
 
 
 def read_header(path: Path) -> Header | None:
-    """None for a file that holds no image, such as a DICOMDIR or a structured report."""
+    """None for a file that holds no image, such as a DICOMDIR, a report or a segmentation."""
     return _header(Stamped.of(path))
 
 
@@ -53,6 +75,9 @@ def _header(file: Stamped) -> Header | None:
     with guarded(DAMAGED):
         dataset = read_dataset(file.path, pixels=False)
         kind = dataset.get("SOPClassUID") or dataset.file_meta.get("MediaStorageSOPClassUID")
+        modality = str(dataset.get("Modality") or "").strip().upper()
+        if _NO_IMAGE_MODALITIES.fullmatch(modality) or str(kind).startswith(_NO_IMAGE_CLASSES):
+            return None
         if not dataset.get("Rows"):
             if not kind or "Image Storage" in kind.name:
                 raise DicomError(DAMAGED)
@@ -63,10 +88,11 @@ def _header(file: Stamped) -> Header | None:
         burned_in = str(dataset.get("BurnedInAnnotation") or "").strip().upper()
         return Header(
             series=str(dataset.get("SeriesInstanceUID") or ""),
-            series_number=(_numbers(dataset, "SeriesNumber") or [0])[0],
-            instance_number=(_numbers(dataset, "InstanceNumber") or [0])[0],
-            modality=str(dataset.get("Modality") or "").strip().upper(),
+            series_number=(numbers_of(dataset, "SeriesNumber") or [0])[0],
+            instance_number=(numbers_of(dataset, "InstanceNumber") or [0])[0],
+            modality=modality,
             planes=tuple(_plane(dataset, frame) for frame in range(frames)),
+            b_values=tuple(_b_value(dataset, frame) for frame in range(frames)),
             declares_text=burned_in == "YES",
             may_be_screenshot=not burned_in and str(kind).startswith(_SECONDARY_CAPTURE),
             patient_id=str(dataset.get("PatientID") or ""),
@@ -74,31 +100,29 @@ def _header(file: Stamped) -> Header | None:
         )
 
 
-def _numbers(dataset: Any, keyword: str) -> tuple[float, ...]:
-    """Empty where the value is absent or malformed, as it often is after anonymisation."""
-    try:
-        values = np.array(dataset.get(keyword), dtype=float, ndmin=1)
-    except (ValueError, TypeError):
-        return ()
-    return tuple(values.tolist()) if np.isfinite(values).all() else ()
-
-
 def _plane(dataset: Dataset, frame: int) -> Plane | None:
-    corner = _numbers(of_frame(dataset, frame, "PlanePositionSequence"), "ImagePositionPatient")
-    axes = _numbers(of_frame(dataset, frame, "PlaneOrientationSequence"), "ImageOrientationPatient")
+    corner = numbers_of(of_frame(dataset, frame, "PlanePositionSequence"), "ImagePositionPatient")
+    axes = numbers_of(
+        of_frame(dataset, frame, "PlaneOrientationSequence"), "ImageOrientationPatient"
+    )
     if len(corner) != 3:
         return None
     normal = np.cross(axes[:3], axes[3:]).tolist() if len(axes) == 6 else (0, 0, 1)
     return Plane(tuple(normal), corner)
 
 
-def by_position(headers: Sequence[Header]) -> list[tuple[int, int]]:
-    """One series' frames, each as the index of its file and its index in that file.
+def _b_value(dataset: Dataset, frame: int) -> float:
+    diffusion = of_frame(dataset, frame, "MRDiffusionSequence")
+    return (numbers_of(diffusion, "DiffusionBValue") or [0])[0]
+
+
+def by_position(headers: Sequence[Header]) -> list[Place]:
+    """One series' frames.
 
     Parallel frames form a stack, which runs along its normal: from the feet up, if it is axial.
     Stacks, and frames that have no position or the same one, keep their instance numbers' order.
     """
-    stacks: list[tuple[Plane | None, list[tuple[float, tuple[int, int]]]]] = []
+    stacks: list[tuple[Plane | None, list[tuple[float, Place]]]] = []
     for file in sorted(range(len(headers)), key=lambda index: headers[index].instance_number):
         for frame, plane in enumerate(headers[file].planes):
             stack = next((each for each in stacks if _are_parallel(each[0], plane)), None)
@@ -108,6 +132,32 @@ def by_position(headers: Sequence[Header]) -> list[tuple[int, int]]:
             height = float(np.dot(first.normal, plane.corner)) if first and plane else 0.0
             members.append((round(height, 3), (file, frame)))
     return [at for _, members in stacks for _, at in sorted(members, key=lambda each: each[0])]
+
+
+def volumes(headers: Sequence[Header]) -> list[list[Place]]:
+    """A series that passes through its positions several times, as one list for each pass.
+
+    The passes are b-values, echoes or phases. Where each stack has one position, as in a cine
+    loop, its frames are one volume.
+    """
+    order = by_position(headers)
+    planes = [headers[file].planes[frame] for file, frame in order]
+    steps = list(pairwise(planes))
+    if not any(_are_parallel(*step) and _is_apart(*step) for step in steps):
+        return [order]
+    found: dict[tuple[float, int], list[Place]] = {}
+    here: Counter[float] = Counter()  # the frames so far at this position, by b-value
+    for (file, frame), step in zip(order, [(None, None), *steps], strict=True):
+        if step[1] is None or not _are_parallel(*step) or _is_apart(*step):
+            here.clear()
+        b_value = headers[file].b_values[frame]
+        found.setdefault((b_value, here[b_value]), []).append((file, frame))
+        here[b_value] += 1
+    return [found[key] for key in sorted(found)]
+
+
+def _is_apart(one: Plane | None, other: Plane | None) -> bool:
+    return bool(one and other and math.dist(one.corner, other.corner) > _SAME_POSITION)
 
 
 def _are_parallel(one: Plane | None, other: Plane | None) -> bool:
