@@ -1,4 +1,7 @@
-"""Check a base installation: the headline tasks run on an API model, from the package alone."""
+"""Check a base installation: the headline tasks run on an API model, from the package alone.
+
+With `--dicom`, MEDSYN also runs on the sample of a hospital's export.
+"""
 
 import importlib.util
 import json
@@ -12,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 CHECKOUT = Path(__file__).resolve().parents[1]
+HOSPITAL_IMAGES = 9  # 4 of the first case's 12, and all 5 of the others
 
 
 class ChatApi(BaseHTTPRequestHandler):
@@ -48,12 +52,12 @@ def files_below(folder: Path) -> set[Path]:
     return {path.relative_to(folder) for path in files if "__pycache__" not in path.parts}
 
 
-def run_headline_tasks(tasks: str, sample: str, output: str) -> dict[str, Any]:
+def run(names: str, tasks: str, sample: str, output: str) -> dict[str, Any]:
     with ThreadingHTTPServer(("127.0.0.1", 0), ChatApi) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         url = f"http://127.0.0.1:{server.server_port}/v1/chat/completions"
         output_of(
-            *("lm_eval", "--tasks", "asclepius,jmedbench_ner", "--include_path", tasks),
+            *("lm_eval", "--tasks", names, "--include_path", tasks),
             *("--model", "local-chat-completions", "--model_args", f"model=m,base_url={url}"),
             *("--apply_chat_template", "--log_samples", "--output_path", output),
             MEDTASKS_DATA=sample,
@@ -61,6 +65,15 @@ def run_headline_tasks(tasks: str, sample: str, output: str) -> dict[str, Any]:
         server.shutdown()
     (results,) = Path(output).rglob("results_*.json")
     return dict(json.loads(results.read_bytes())["results"])
+
+
+def check_own_cases(tasks: str, root: str) -> None:
+    ChatApi.images = 0
+    with tempfile.TemporaryDirectory() as output:
+        run("medsyn_ja_fdx", tasks, root, output)
+        output_of("medtasks", "report", output, "-o", str(Path(output, "report.html")))
+    require(ChatApi.images == HOSPITAL_IMAGES, f"{ChatApi.images} DICOM images were sent")
+    print(f"  MEDSYN ran on {HOSPITAL_IMAGES} DICOM images, and has a report.")
 
 
 def main() -> None:
@@ -73,7 +86,7 @@ def main() -> None:
     output_of("medtasks", "data", "check", "--data-dir", sample)
 
     with tempfile.TemporaryDirectory() as output:
-        results = run_headline_tasks(tasks, sample, output)
+        results = run("asclepius,jmedbench_ner", tasks, sample, output)
         rescored = json.loads(output_of("medtasks", "score", output, "--json"))["results"]
     rows = json.loads(Path(sample, "asclepius", "Asclepius_bench.json").read_bytes())
     images = sum(bool(row[key]) for row in rows for key in ("image_id", "image_id2"))
@@ -81,6 +94,8 @@ def main() -> None:
     for task, metric in (("asclepius", "acc,none"), ("jmedbench_ner", "f1,none")):
         require(results[task][metric] == rescored[task][metric], f"{task} scores differently")
     print(f"  {len(results)} tasks and groups ran without torch, with all {images} images.")
+    if "--dicom" in sys.argv:
+        check_own_cases(tasks, str(Path(sample, "hospital")))
 
 
 if __name__ == "__main__":

@@ -167,7 +167,8 @@ def test_a_mapping_reads_a_hugging_face_data_set_with_images_in_its_rows(tmp_pat
     rows = {"choices": [["Asthma", "Gout"]], "answer": ["Gout"]}
     rows["scans"] = [[{"bytes": image, "path": None} for image in images]]
     table = datasets.Dataset.from_dict(rows).cast_column("scans", [datasets.Image()])
-    table.to_parquet(tmp_path / "medsyn" / "cases" / "data" / "test-00000-of-00001.parquet")
+    (folder := tmp_path / "medsyn" / "cases" / "data").mkdir(parents=True)
+    table.to_parquet(folder / "test-00000-of-00001.parquet")
     mapping = {
         "dataset": "cases",
         "options": "choices",
