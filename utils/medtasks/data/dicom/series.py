@@ -41,6 +41,8 @@ _NO_IMAGE_CLASSES = (
     "1.2.840.10008.5.1.4.1.1.66",  # segmentations, registrations and raw data
     "1.2.840.10008.5.1.4.1.1.481",  # radiotherapy
 )
+# In the image type of a secondary capture: a dose report, a protocol or an annotated screen.
+_SCREEN = re.compile(r"SCREEN.?SAVE|DOSE|PROT")
 _HEADERS_KEPT = 2**17  # every task of a run reads the same files
 
 
@@ -76,7 +78,12 @@ def _header(file: Stamped) -> Header | None:
         dataset = read_dataset(file.path, pixels=False)
         kind = dataset.get("SOPClassUID") or dataset.file_meta.get("MediaStorageSOPClassUID")
         modality = str(dataset.get("Modality") or "").strip().upper()
-        if _NO_IMAGE_MODALITIES.fullmatch(modality) or str(kind).startswith(_NO_IMAGE_CLASSES):
+        is_capture = str(kind).startswith(_SECONDARY_CAPTURE)
+        if (
+            _NO_IMAGE_MODALITIES.fullmatch(modality)
+            or str(kind).startswith(_NO_IMAGE_CLASSES)
+            or (is_capture and _SCREEN.search(str(dataset.get("ImageType"))))
+        ):
             return None
         if not dataset.get("Rows"):
             if not kind or "Image Storage" in kind.name:
@@ -94,7 +101,7 @@ def _header(file: Stamped) -> Header | None:
             planes=tuple(_plane(dataset, frame) for frame in range(frames)),
             b_values=tuple(_b_value(dataset, frame) for frame in range(frames)),
             declares_text=burned_in == "YES",
-            may_be_screenshot=not burned_in and str(kind).startswith(_SECONDARY_CAPTURE),
+            may_be_screenshot=is_capture and not burned_in,
             patient_id=str(dataset.get("PatientID") or ""),
             patient_names=tuple(str(dataset.get("PatientName") or "").split("=")),
         )
