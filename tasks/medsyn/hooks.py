@@ -68,8 +68,8 @@ class FinalDiagnosis(Hooks):
 
     def data_record(self, items: Sequence[Item]) -> dict[str, Any]:
         record: dict[str, Any] = {"extension": True} if self._source.is_extension else {}
-        if any(item.get("confidential") for item in items):
-            record["confidential"] = True
+        if self._source.confidential:
+            record["confidential"] = any(item.get("confidential", True) for item in items)
         if not self.blind and any("sampled_series" in item for item in items):
             sampled = [
                 series

@@ -1,7 +1,9 @@
 """Rows from a Hugging Face data set."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
+from medtasks.data.embedded import image_cache
 from medtasks.data.grid import RawRow
 from medtasks.errors import MissingDataError
 
@@ -11,8 +13,14 @@ def dataset_rows(
 ) -> Iterator[RawRow]:
     import datasets
 
+    # The library copies a folder's rows into its cache, which other users can read.
+    cache = image_cache("rows") if Path(dataset).is_dir() else None
     try:
-        loaded = datasets.load_dataset(dataset, config, split=split, revision=revision)
+        if cache:
+            cache.mkdir(0o700, parents=True, exist_ok=True)
+        loaded = datasets.load_dataset(
+            dataset, config, split=split, revision=revision, cache_dir=cache and str(cache)
+        )
     except Exception as error:  # the Hub, the network and each format have errors of their own
         cause = str(error).strip().partition("\n")[0]
         raise MissingDataError(

@@ -56,7 +56,10 @@ class OwnCases(Cases):
         for placed, _ in collection.cases:
             for doubt in placed.doubts:
                 warn_once(f"{placed.where}: {doubt}.")
-        return collection.items()
+        confidential = collection.settings.confidential
+        if confidential is None:
+            confidential = not _is_the_sample(path, self.name)
+        return [item | {"confidential": confidential} for item in collection.items()]
 
     def images(self, folder: DataFolder, path: Path) -> Images:
         return CaseImages(self.layout(path).image_folders(path), lambda: self.collection(path))
@@ -89,6 +92,10 @@ class OwnCases(Cases):
         if table.is_file() and file_checksum(table) == file_checksum(of_the_guide):
             return "sample"
         return super().status(folder, path, checksum, rows)
+
+
+def _is_the_sample(path: Path, name: str) -> bool:
+    return file_checksum(path) == file_checksum(sample_path() / "medsyn" / name)
 
 
 def _is_mapping(path: Path) -> bool:
@@ -124,6 +131,7 @@ COLLECTIONS: dict[str, Cases] = {
             rows=None,
             image_origin="wherever the cases came from, keep their paths,",
             caveat=(_EXTENSION if language == "ja" else "") + _NOT_COMPARABLE,
+            confidential=True,
             language=language,
             is_extension=language == "ja",
         )

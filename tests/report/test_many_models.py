@@ -32,6 +32,7 @@ def twelve(tmp_path_factory):
     folder = tmp_path_factory.mktemp("twelve")
     cases = [case(f"c{n}", specialty="Lungs" if n % 4 else "Rarest") for n in range(CASES)]
     data = "--data-dir", data_root(folder / "data", cases)
+    (folder / "data/medsyn/en.mapping.yaml").write_text("{file: en.jsonl, confidential: false}")
     for name, right in reversed(RIGHT.items()):
         replies = {f"c{n}": "Croup" if n < right else "Gout" for n in range(CASES)}
         save(folder, name, TASK, replies, *data)

@@ -178,6 +178,10 @@ def test_a_mapping_reads_a_hugging_face_data_set_with_images_in_its_rows(tmp_pat
     results = run("medsyn_en_fdx", data=mapped(tmp_path, mapping), **server.chat())
     assert server.requests[0].images == images
     assert results["samples"]["medsyn_en_fdx"][0]["doc"]["id"] == "0"
+    copies = tmp_path / "cache" / "medtasks" / "case-images"
+    assert list((copies / "rows").rglob("*.arrow"))
+    kept = [copies / "rows", *(copies / "embedded").iterdir()]
+    assert [path.stat().st_mode & 0o077 for path in kept] == [0, 0, 0]
 
 
 @pytest.mark.parametrize("unused", [None, ""])

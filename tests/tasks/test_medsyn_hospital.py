@@ -73,8 +73,11 @@ def test_an_export_is_sent_as_a_viewer_shows_its_images(tmp_path, server):
     for modality in ("SEG", "RTDOSE", "DOC"):
         dicom(folder / modality, [[0, 1]], series=3, Modality=modality)
     dicom(folder / "c", [[0, 1]], series=4, SOPClassUID=pydicom.uid.SegmentationStorage)
+    capture = {"SOPClassUID": pydicom.uid.SecondaryCaptureImageStorage}
+    dicom(folder / "d", [[0, 1]], 5, ImageType=["DERIVED", "SECONDARY", "DOSE_INFO"], **capture)
+    dicom(folder / "e", [[1, 0]], 6, ImageType=["DERIVED", "SECONDARY"], **capture)
     run(TASK, data=tmp_path, **server.chat())
-    assert greys(server.requests[0].images) == [85, 170]
+    assert greys(server.requests[0].images) == [85, 170, 255]
     hospital(tmp_path, [{"画像": "1/SEG"}])
     with pytest.raises(MedtasksError, match=r"case c1.*holds no diagnostic image"):
         run(TASK, data=tmp_path, **server.chat())
@@ -132,7 +135,7 @@ def test_confidential_can_be_declared_either_way(tmp_path, server):
     hospital(tmp_path, [{"画像": f"{PATIENT}.dcm"}], confidential=False)
     ct_slice(folder / f"{PATIENT}.dcm", 0, 0)
     results = run(TASK, data=tmp_path, **server.chat())
-    assert "confidential" not in record(results, TASK) | results["samples"][TASK][0]["doc"]
+    assert record(results, TASK)["confidential"] is False
     assert PATIENT not in str(results["samples"])
 
 

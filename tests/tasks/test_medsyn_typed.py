@@ -133,7 +133,7 @@ def test_the_case_format_takes_typed_cells_and_a_mapping_of_settings_alone(tmp_p
     mapping.write_text("file: ja.jsonl\nkeys_from: 1\ncomma_separates: true")
     (item,) = SOURCE.cases(mapping)
     assert (item["fdx"], item["ddx"]) == ("Croup", ["Croup", "Gout"])
-    assert list(item) == list(import_from(FOLDER, "cases").Case.model_fields)
+    assert list(item) == [*import_from(FOLDER, "cases").Case.model_fields, "confidential"]
 
 
 @pytest.mark.parametrize(

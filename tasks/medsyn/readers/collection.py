@@ -54,7 +54,8 @@ class Collection:
         return cls(found, settings)
 
     @cached_property
-    def is_confidential(self) -> bool:
+    def hides_names(self) -> bool:
+        """Not by default, since a run's image ids must match those of earlier runs."""
         if self.settings.confidential is not None:
             return self.settings.confidential
         parts = [part for _, parts in self.cases for part in parts]
@@ -74,7 +75,6 @@ class Collection:
         sampled = [list(_sampled(parts)) for _, parts in self.cases]
         for item, own in zip(items, sampled, strict=True):
             item |= {"sampled_series": own} if any(sampled) else {}
-            item |= {"confidential": True} if self.is_confidential else {}
         return items
 
     def renamed(self) -> dict[str, Picture]:
@@ -103,7 +103,7 @@ class Collection:
         """An export's names often come from its headers, and a missing folder may be an export."""
         if picture.path is None and not has_image_suffix(picture.name):
             return True
-        return self.is_confidential or any(file.header for file in study.files)
+        return self.hides_names or any(file.header for file in study.files)
 
 
 def _part(where: str, evidence: Evidence, finder: Finder, settings: Settings) -> Part:

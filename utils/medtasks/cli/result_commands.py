@@ -14,7 +14,7 @@ _credentialed_option = click.option(
     "--include-credentialed",
     "credentialed",
     is_flag=True,
-    help="Include the text of data that may not be shared, such as MIMIC.",
+    help="Include the text of data that may not be shared: MIMIC, and confidential cases.",
 )
 
 

@@ -27,7 +27,7 @@ def extract(data: bytes) -> str:
     path = image_cache() / hashlib.sha256(data).hexdigest()
     try:
         if not path.is_file() or path.read_bytes() != data:
-            save(path, data)
+            save(path, data, private=True)  # it may show a patient
     except OSError as error:
         raise MissingDataError(
             f"A table's images cannot be kept in {path.parent} ({error.strerror}). "

@@ -41,6 +41,7 @@ class Source:
     other_name: str | None = None  # where some copies keep it
     credentialed: bool = False  # never downloaded, and its text stays out of reports
     caveat: str = ""  # what every reader of its scores must know
+    confidential: bool = False  # for a run whose record does not say
 
     @classmethod
     def from_manifest(cls: type[_S], task_folder: Path, name: str, **others: Any) -> _S:

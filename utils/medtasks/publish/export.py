@@ -92,7 +92,7 @@ def _item_files(tasks: Sequence[Result], *, credentialed: bool) -> dict[str, byt
         with_text = credentialed or not task.is_credentialed
         if not with_text:
             logger.warning(
-                f"{result.name}.csv has scores only, as its text is credentialed. "
+                f"{result.name}.csv has scores only, as its text is credentialed or confidential. "
                 "--include-credentialed adds the text."
             )
         files[f"{result.name}.csv"] = csv_bytes(

@@ -71,7 +71,9 @@ class TaskRun:
     @property
     def is_credentialed(self) -> bool:
         """Whether its items' text and images stay out of reports and exports."""
-        return self.spec.hooks.source().credentialed or bool(self.record.confidential)
+        source, record = self.spec.hooks.source(), self.record
+        is_said = "confidential" in record.model_fields_set or record.data == "sample"
+        return source.credentialed or (record.confidential if is_said else source.confidential)
 
     @property
     def has_samples(self) -> bool:

@@ -25,7 +25,7 @@ def download_images(dataset: str, revision: str | None, paths: Iterable[str]) ->
     client = Client(shows_bytes=False)
     for path in paths:
         try:
-            with drafting(downloaded_images(dataset, revision) / path) as draft:
+            with drafting(downloaded_images(dataset, revision) / path, private=True) as draft:
                 client.get(Address(origin, path), draft, IMAGE_BYTES)
         except NotFoundError:
             continue  # reported with the other missing images, by case
