@@ -180,7 +180,8 @@ def _looked_up(values: NDArray[Any], table: Dataset, *, is_big_endian: bool) -> 
     entries = np.array(entries, ndmin=1)[: count or 2**16]
     # The depth that the entries use, since some tables declare 16 bits and hold 12.
     levels = _from_depth(entries, max(int(entries.max()).bit_length(), 8))
-    return levels.take(np.rint(values).astype(np.int64) - first, mode="clip")
+    shown: NDArray[Any] = levels.take(np.rint(values).astype(np.int64) - first, mode="clip")
+    return shown
 
 
 def _windowed(values: NDArray[Any], window: Window, function: str = "LINEAR") -> NDArray[Any]:
