@@ -77,7 +77,7 @@ def load(folder, name):
         (MC, "metric_list", ACC, "aggregate_metric_list"),
         (MC, "doc_to_text", "{{ qestion }}", "'qestion' is undefined.*question"),
         (MC, "description", "{% if %}", "Expected an expression"),
-        (MC, "generation_kwargs", {"do_sample": True}, "temperature"),
+        (MC, "generation_kwargs", {"do_sample": True, "temperature": 0}, "contradicts"),
         (MC, "generation_kwargs", {"max_tokens": "many"}, "a count"),
         (MEDQA, "fewshot_config", {"sampler": "first_n"}, "as the benchmark's authors"),
         ("medsyn_en_fdx", "doc_to_text", "{{ request }}", "places 0 of"),

@@ -19,9 +19,10 @@ def vllm_vlm(gemma, monkeypatch):
     As vLLM does for Gemma 3, it adds a start token to a text prompt, and none to tokens.
     """
     processor = transformers.AutoProcessor.from_pretrained(gemma)
-    seen = []
+    seen, batches = [], []
 
-    def generate(prompts, **_options):
+    def generate(prompts, sampling_params, **_options):
+        batches.append(sampling_params)
         seen.extend(
             each.get("prompt_token_ids") or processor.tokenizer.encode(each["prompt"])
             for each in prompts
@@ -59,6 +60,8 @@ def vllm_vlm(gemma, monkeypatch):
         _max_length=2048,
         _max_gen_toks=256,
         seen=seen,
+        batches=batches,
+        truncation_side="left",
     )
     yield model
     for name in ("vllm_vlms", "vllm_causallms"):
@@ -71,6 +74,16 @@ def test_vllm_vlm_gives_one_start_token_and_the_templates_arguments(vllm_vlm):
     run("asclepius_mc", model=vllm_vlm, apply_chat_template=True)
     assert [tokens.count(vllm_vlm.tokenizer.bos_token_id) for tokens in vllm_vlm.seen] == [1, 1]
     assert all(vllm_vlm.tokenizer.decode(each).endswith("False calm") for each in vllm_vlm.seen)
+
+
+@pytest.mark.parametrize("task", ["asclepius_mc", "asclepius_mc_blind"])
+def test_vllm_gets_each_requests_own_seed_in_one_batch(vllm_vlm, task):
+    flags = {"temperature": 0.6, "top_k": 20, "max_gen_toks": 9}
+    results = run(task, model=vllm_vlm, apply_chat_template=True, gen_kwargs=flags, seed=1)
+    (batch,) = vllm_vlm.batches
+    asked = [sample["arguments"][0][1]["seed"] for sample in results["samples"][task]]
+    assert sorted(each["seed"] for each in batch) == sorted(set(asked))
+    assert {(e["temperature"], e["top_k"], e["max_tokens"]) for e in batch} == {(0.6, 20, 9)}
 
 
 def test_vllm_vlm_does_not_build_its_engines_for_every_batch(vllm_vlm):
@@ -96,6 +109,27 @@ def test_an_automatic_batch_size_is_refused_before_the_model_loads(medtasks, tmp
 
 def gguf(server):
     return {"model": "gguf", "model_args": {"base_url": f"http://127.0.0.1:{server.server_port}"}}
+
+
+def test_gguf_gets_the_whole_decoding(server):
+    server.answer = lambda request: {"choices": [{"text": "A", "finish_reason": "length"}]}
+    flags = {"temperature": 0.6, "max_gen_toks": 9, "repetition_penalty": 1.2}
+    results = run("jmedbench_nrner", limit=1, gen_kwargs=flags, **gguf(server))
+    (sample,) = results["samples"]["jmedbench_nrner"]
+    sent = {"temperature": 0.6, "max_tokens": 9, "repeat_penalty": 1.2, "top_k": 0, "top_p": 1}
+    sent["seed"] = sample["arguments"][0][1]["seed"]
+    assert sent.items() <= server.requests[0].body.items()
+    assert sample["reply_details"][0]["finish_reason"] == "length"
+
+
+def test_gguf_is_judged_by_its_answers_whatever_its_methods(server, monkeypatch):
+    def by_other_means(_self, requests, disable_tqdm=False):
+        return [(-len(request.args[1]), False) for request in requests]
+
+    monkeypatch.delattr("lm_eval.models.gguf.GGUFLM.gguf_completion")
+    monkeypatch.setattr("lm_eval.models.gguf.GGUFLM.loglikelihood", by_other_means)
+    sample = run("jmedbench_crade", **gguf(server))["samples"]["jmedbench_crade"][0]
+    assert sample["filtered_resps"][0][0] == -len(sample["arguments"][0][1])
 
 
 def test_gguf_stops_at_a_server_that_scores_no_prompts(server):

@@ -12,7 +12,7 @@ from tests.support.shared import write_jsonl
 SAMPLE = sample_path()
 
 
-def run(tasks, *, data=SAMPLE, metadata=None, include=(), output=None, **options):
+def run(tasks, *, data=SAMPLE, metadata=None, include=(), output=None, seed=None, **options):
     """As the `lm_eval` command does, less its slow index of the built-in tasks."""
     model_args = options.get("model_args") or {}
     metadata = model_args | ({"data_dir": str(data)} if data else {}) | (metadata or {})
@@ -24,7 +24,7 @@ def run(tasks, *, data=SAMPLE, metadata=None, include=(), output=None, **options
         tasks=tasks.split(",") if isinstance(tasks, str) else tasks,
         task_manager=manager,
         evaluation_tracker=tracker,
-        torch_random_seed=None,
+        torch_random_seed=seed,
         **options,
     )
     if tracker:

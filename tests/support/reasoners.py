@@ -67,7 +67,7 @@ def script(lm, text, special=()):
     def generate(**options):
         start = options["input_ids"].shape[1]
         lm.budgets.append((start, options["max_length"] - start))
-        return stock(**options, logits_processor=[partial(forced, start)])
+        return stock(**options | {"logits_processor": [partial(forced, start)]})
 
     lm.model.generate = generate
     return lm

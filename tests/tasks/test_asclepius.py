@@ -151,6 +151,8 @@ def test_constant_answers_on_the_blind_twins(server):
             "reasoning_tokens": None,
         },
         "thinking": False,
+        "decoding": {"do_sample": False, "temperature": 0, "max_gen_toks": 256, "until": []},
+        "seed": None,
         "caps": {"max_gen_toks": 256, "reasoning_tokens": 0},
         "replies": 1175,
         "cut_off": 0,

@@ -98,7 +98,7 @@ def test_sampling_finds_the_same_with_a_seed_for_each_draw(tmp_path, server, med
 
 
 def test_noise_and_unreadable_draws_are_reported(tmp_path, server):
-    server.answer = lambda request: "Hmm." if request.body["seed"] == 1234 + 5 else "A"
+    server.answer = lambda request: "Hmm." if len(server.requests) == 6 else "A"  # the last draw
     root = data_root(tmp_path, CASES[2:])
     scores = values(run(SAMPLED, data=root, metadata={"draws": 2}, **server.chat()), SAMPLED)
     assert scores["sampling_noise"] == pytest.approx(HALF, abs=1e-6)

@@ -21,6 +21,19 @@ class Caps(BaseModel):
     lowered_to: int | None = None
 
 
+class Decoding(BaseModel, extra="allow"):
+    """As it was sent, with any other generation argument. None: not sent."""
+
+    do_sample: bool = False
+    temperature: float | None = None
+    top_p: float | None = None
+    top_k: int | None = None
+    min_p: float | None = None
+    repetition_penalty: float | None = None
+    max_gen_toks: int | None = None
+    until: list[str] = []
+
+
 class ExamSide(BaseModel):
     cases: int
     made: int
@@ -62,8 +75,11 @@ class Record(BaseModel, extra="allow"):
     chat_template_args: dict[str, Any] = {}
     reasoning_closed: bool = False
     images_moved: bool = False
+    image_max_side: int | None = None
     prompts_cut: int = 0
     # The responses
+    decoding: Decoding | None = None
+    seed: int | None = None
     draws: int | None = None
     caps: Caps = Caps()
     thinking: bool | None = None
@@ -117,5 +133,5 @@ class Record(BaseModel, extra="allow"):
 _ONLY_IF_ANY = frozenset(
     {"benchmark", "based_on", "changed", "caveat", "subset", "route", "chat_template_args"}
     | {"reasoning_closed", "prompts_cut", "rejected_items", "changed_fields", "undefined"}
-    | {"unknown_finish_reasons", "lost_items"}
+    | {"unknown_finish_reasons", "lost_items", "image_max_side"}
 )

@@ -46,6 +46,43 @@ def without_secrets(value: Any) -> Any:
     return value
 
 
+def without_credentials(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Headers stay, as they may choose the model."""
+    return {n: v for n, v in settings.items() if not (is_secret_setting(n) and is_credential(n))}
+
+
+def secrets_in(settings: Mapping[str, Any]) -> dict[str, str]:
+    """The values that `without_secrets` hides by their names, and those within them."""
+    found: dict[str, Any] = {}
+    for name, value in settings.items():
+        if isinstance(value, Mapping):
+            found |= dict(value) if is_secret_setting(name) else secrets_in(value)
+        elif is_secret_setting(name):
+            found[name] = value
+    return {str(name): str(value) for name, value in found.items()}
+
+
+def unprintable(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Equal settings, whose keys stay unprinted in whatever dictionary they are copied to."""
+
+    def wrapped(name: str, value: Any) -> Any:
+        if isinstance(value, Mapping):
+            return _UnprintedMapping(value) if is_secret_setting(name) else unprintable(value)
+        return _UnprintedText(value) if is_secret_setting(name) and value else value
+
+    return {name: wrapped(name, value) for name, value in settings.items()}
+
+
+class _UnprintedText(str):
+    def __repr__(self) -> str:
+        return repr(HIDDEN)
+
+
+class _UnprintedMapping(dict[str, Any]):
+    def __repr__(self) -> str:
+        return repr(HIDDEN)
+
+
 class DiscreetArguments(dict[str, Any]):
     """Whole for the model, but printed and logged without secrets."""
 
@@ -58,11 +95,16 @@ class Secrets:
 
     def __init__(self, url: str, headers: Mapping[str, str]) -> None:
         address = urlsplit(url)
-        sent = [*headers.items(), *parse_qsl(address.query), ("password", address.password or "")]
-        words = [(name, word) for name, value in sent for word in str(value).split()[-1:]]
+        self._query = address.query
+        self._sent = {*parse_qsl(address.query), ("password", address.password or "")}
+        self.add(headers)
+
+    def add(self, fields: Mapping[str, str]) -> None:
+        self._sent |= {(name, str(value)) for name, value in fields.items()}
+        words = [(name, word) for name, value in self._sent for word in value.split()[-1:]]
         keys = [word for name, word in words if is_credential(name) and word != "Bearer"]
         unknown = [word for _, word in words if len(word) >= _SHORTEST_KEY]
-        self._in_errors = _any_of([*keys, *unknown, address.query])
+        self._in_errors = _any_of([*keys, *unknown, self._query])
         # A placeholder, as local servers take, could be a word of the reply.
         self._in_replies = _any_of(k for k in keys if len(k) >= _SHORTEST_KEY and not k.isalpha())
 

@@ -22,6 +22,9 @@ class Settings(BaseModel, frozen=True):
     chooses_concurrency: bool = False  # as `medtasks run` does, unless num_concurrent is given
     # Model arguments, which tell a user's value from the harness's default.
     max_images: int | None = None
+    image_max_side: PositiveInt | None = None
+    image_width: int | None = None
+    image_height: int | None = None
     max_retries: int | None = None
     num_concurrent: int | None = None
     timeout: float | None = None
@@ -36,7 +39,7 @@ class Settings(BaseModel, frozen=True):
     def leaves_concurrency_open(self) -> bool:
         return self.chooses_concurrency and self.num_concurrent is None
 
-    @field_validator("subset", "draws", "reasoning_tokens", mode="before")
+    @field_validator("subset", "draws", "reasoning_tokens", "image_max_side", mode="before")
     @classmethod
     def _not_a_switch(cls, value: object) -> object:
         if isinstance(value, bool):

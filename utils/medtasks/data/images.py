@@ -24,6 +24,7 @@ from medtasks.data.dicom.series import read_header
 from medtasks.data.embedded import extract_all, image_cache, is_checksum
 from medtasks.data.folder import DataFolder, only_candidate
 from medtasks.data.pixels import as_rgb, looks_as_stored
+from medtasks.data.sending import as_png, without_metadata
 from medtasks.data.text import read_bytes, reading
 from medtasks.errors import BadDataError
 
@@ -50,6 +51,7 @@ class ImageFile:
     plain_type: str | None  # its media type, if every decoder shows the file as `decode` does
     frame: Frame | None = None  # of a DICOM file
     alias: str = ""  # what errors call a file whose path may identify a patient
+    is_confidential: bool = False  # then only its pixels leave this machine
 
     @classmethod
     def inspect(
@@ -71,12 +73,11 @@ class ImageFile:
 
     def encode(self) -> tuple[str, bytes]:
         """The media type and bytes for an API: the file itself, unless it needs converting."""
-        if self.plain_type:
-            with _naming(self.path, self.alias):
-                return self.plain_type, _read(self.path)
-        converted = io.BytesIO()
-        self.decode().save(converted, format="PNG")
-        return "image/png", converted.getvalue()
+        if not self.plain_type:
+            return "image/png", as_png(self.decode())
+        with _naming(self.path, self.alias):
+            data = _read(self.path)
+        return self.plain_type, without_metadata(data) if self.is_confidential else data
 
 
 class Images(ABC):

@@ -38,4 +38,7 @@ class Continuation(NamedTuple):
             return cls(0, tuple(encode(text)))
         own, whole = encode(prompt), encode(prompt + text)
         shared = len(list(takewhile(bool, map(eq, own, whole))))
+        if shared < len(own) and shared < len(encode(prompt.rstrip(" "))):
+            # A token spans both. Scoring it would charge this option alone for the prompt's end.
+            return cls(0, tuple(encode(text)))
         return cls(len(own) - shared, tuple(whole[shared:]))

@@ -14,10 +14,11 @@ from medtasks.benchmark import IMAGE_PLACE
 from medtasks.data.images import ImageFile
 from medtasks.errors import MedtasksError
 from medtasks.harness.bridge.backends.base import Backend, images_of
+from medtasks.harness.decoding import with_one_cap
 from medtasks.harness.preflight import shots_asked
 from medtasks.harness.task.base import PackTask
 from medtasks.harness.task.conversation import ChatMessage
-from medtasks.harness.task.generation import GenerationTask, with_one_cap
+from medtasks.harness.task.generation import GenerationTask
 from medtasks.judge.exam import made_cases
 from medtasks.marks import marks_of
 from medtasks.task_spec import TaskSpec
@@ -60,7 +61,7 @@ class _Silent(Backend):
 
     def __init__(self, real: Backend) -> None:
         self.lm, self._real = SimpleNamespace(world_size=1), real
-        self.sends_cap, self.needs_chat = real.sends_cap, real.needs_chat
+        self.needs_chat = real.needs_chat
 
     def check_image_count(self, count: int, place: str, users_limit: int | None) -> None:
         self._real.check_image_count(count, place, users_limit)

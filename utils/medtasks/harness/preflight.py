@@ -66,6 +66,8 @@ def check_tasks(tasks: Iterable[PackTask], backend: Backend, config: Any) -> Non
         if config.predict_only:
             task.override_metric("bypass")  # as the harness will: then no judge is needed
         task.check_backend(backend)
+        if config.gen_kwargs and task.get_config("output_type") == "generate_until":
+            task.set_config("generation_kwargs", config.gen_kwargs, update=True)  # checks them
         if task.spec.has_images:
             item = max(task.data.items, key=lambda each: len(each["images"]))
             place = f"Item {item['id']} of {task.spec.name}"

@@ -13,6 +13,7 @@ from medtasks.base.saving import drafting
 from medtasks.base.settings import Settings
 from medtasks.benchmark import IMAGE_PLACE
 from medtasks.data.folder import data_root
+from medtasks.data.sending import as_png
 from medtasks.data.source import Item
 from medtasks.errors import MedtasksError
 from medtasks.harness.task.questions import Questions
@@ -95,8 +96,10 @@ class Section:
         kind = "png" if max(image.size) <= _LONGEST_SIDE else "jpeg"
         image.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
         image.info.clear()
-        image.save(output := io.BytesIO(), kind, quality=90)
-        encoded = base64.b64encode(output.getvalue()).decode()
+        output = io.BytesIO()
+        if kind == "jpeg":
+            image.save(output, kind, quality=90)
+        encoded = base64.b64encode(output.getvalue() or as_png(image)).decode()
         return Figure(caption, f"data:image/{kind};base64,{encoded}")
 
 

@@ -13,6 +13,7 @@ from medtasks.base.completion import Completion, may_be_a_fault
 from medtasks.data.images import ImageFile
 from medtasks.harness.bridge.backends.base import Backend
 from medtasks.harness.bridge.backends.budgets import whole_cap
+from medtasks.harness.bridge.keeping.filing import Filed
 from medtasks.harness.bridge.keeping.store import Answer, Store
 from medtasks.harness.bridge.patching import replaced
 from medtasks.harness.bridge.rejections import Rejections
@@ -129,16 +130,8 @@ class Model:
         return answers
 
     def _slots(self, requests: list[Instance]) -> list[_Slot]:
-        """Samples of one prompt have the same arguments, so they are numbered."""
-        for_samples = [store for store in self._stores if store.keeps_samples]
-        drawn: Counter[str] = Counter()
-        slots = []
-        for request in requests:
-            name = hash_args(request.request_type, request.args)
-            if request.request_type == "generate_until" and request.args[1].get("do_sample"):
-                prompt = f"{request.task_name}-{name}"
-                drawn[prompt] += 1
-                slots.append(_Slot(name, f"{prompt}-{drawn[prompt]}", for_samples))
-            else:
-                slots.append(_Slot(name, name, self._stores))
-        return slots
+        return [
+            _Slot(name, name, [Filed(store, request, self.backend) for store in self._stores])
+            for request in requests
+            for name in [hash_args(request.request_type, request.args)]
+        ]

@@ -14,9 +14,9 @@ import lm_eval.tasks._index
 import lm_eval.utils
 from lm_eval.config.evaluate_config import EvaluatorConfig
 
-from medtasks.base.redaction import without_secrets
+from medtasks.base.redaction import unprintable, without_secrets
 from medtasks.errors import MedtasksError
-from medtasks.harness.bridge.keeping.output import results_file
+from medtasks.harness.bridge.keeping.output import hide_generation_keys, results_file
 from medtasks.harness.bridge.patching import replaced, required
 from medtasks.harness.task_index import benchmarks_in, configs_in
 from medtasks.paths import tasks_path
@@ -24,8 +24,11 @@ from medtasks.paths import tasks_path
 
 def quiet_config(arguments: argparse.Namespace) -> Any:
     """With --config the harness prints its settings, and among them the model's key."""
+    arguments.gen_kwargs = unprintable(arguments.gen_kwargs or {})
     with replaced(EvaluatorConfig, "__repr__", lambda _self: f"Config: {arguments.config}"):
-        return EvaluatorConfig.from_cli(arguments)
+        config = EvaluatorConfig.from_cli(arguments)
+    config.gen_kwargs = config.gen_kwargs and unprintable(config.gen_kwargs)
+    return config
 
 
 def sharing_the_index() -> AbstractContextManager[None]:
@@ -101,6 +104,7 @@ def execute(
         results = stock(**options)
         if results is not None:
             results["config"] = without_secrets(results["config"])
+            hide_generation_keys(results)
             trackers.append(options["evaluation_tracker"])
             metadata.extend(each.get("metadata") or {} for each in results["configs"].values())
         return results

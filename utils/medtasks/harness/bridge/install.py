@@ -9,15 +9,19 @@ import os
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import cache, partial, wraps
 from itertools import product
 from pathlib import Path
+from traceback import walk_stack
 from typing import Any
 
 import lm_eval.evaluator
 from lm_eval.api.model import CachingLM
 
+from medtasks.base.redaction import without_secrets
 from medtasks.base.settings import Settings
+from medtasks.data.images import ImageFile
 from medtasks.errors import JudgeDownError, ServiceError
 from medtasks.harness.bridge.api_failures import discreet_log
 from medtasks.harness.bridge.asking import Model
@@ -28,12 +32,18 @@ from medtasks.harness.bridge.dispatch import Tasks, likelihoods, replies
 from medtasks.harness.bridge.groups import Groups
 from medtasks.harness.bridge.keeping.journal import current_journal, keeping_for_a_resume
 from medtasks.harness.bridge.keeping.model_cache import ModelCache
-from medtasks.harness.bridge.keeping.output import add_reply_details, output_folder, watch_saving
+from medtasks.harness.bridge.keeping.output import (
+    add_reply_details,
+    hide_generation_keys,
+    output_folder,
+    watch_saving,
+)
 from medtasks.harness.bridge.keeping.rescue import samples_of, save_unscored
 from medtasks.harness.bridge.keeping.store import Store, keep_private
 from medtasks.harness.bridge.patching import replaced, require_supported_harness, required
 from medtasks.harness.bridge.weights_and_biases import repair_sample_tables
 from medtasks.harness.catalogue import SAVED_GROUPS
+from medtasks.harness.decoding import DEFAULT_SEED
 from medtasks.harness.definition import refusal
 from medtasks.harness.ranks import on_first_rank
 from medtasks.harness.task.base import PackTask
@@ -63,14 +73,27 @@ def _wrap_evaluate() -> None:
         forget_warnings()
         if not (tasks and bridge_is_on()):
             return stock(*args, **kwargs)
-        # Only the caller knows --output_path. It is `simple_evaluate`, which is already running
-        # when the first task loads, and so cannot be wrapped.
-        tracker = sys._getframe(1).f_locals.get("evaluation_tracker")
+        # Only the caller knows --output_path and --seed. It is `simple_evaluate`, which is already
+        # running when the first task loads, and so cannot be wrapped.
+        caller = sys._getframe(1).f_locals
+        tracker, seed = caller.get("evaluation_tracker"), caller.get("torch_random_seed")
         groups = Groups(given["task_dict"].get("groups", {}))
-        return _bridged(partial(stock, *args, **kwargs), given["lm"], tasks, groups, tracker)
+        run = partial(stock, *args, **kwargs)
+        seed = DEFAULT_SEED if seed is None else seed
+        results = _bridged(run, given["lm"], tasks, groups, tracker, seed)
+        _hide_the_commands_keys()
+        return results
 
     lm_eval.evaluator.evaluate = evaluate
     repair_sample_tables()
+
+
+def _hide_the_commands_keys() -> None:
+    """`lm_eval` goes on to print its --gen_kwargs and to log them. A program's own stay whole."""
+    for frame, _line in walk_stack(None):
+        if frame.f_globals.get("__name__") == "lm_eval._cli.run":
+            settings = getattr(frame.f_locals.get("cfg"), "gen_kwargs", None) or {}
+            settings.update(without_secrets(settings))
 
 
 def _pack_tasks(tree: object) -> Iterator[PackTask]:
@@ -83,7 +106,7 @@ def _pack_tasks(tree: object) -> Iterator[PackTask]:
 
 
 def _bridged(
-    evaluate: Callable[[], Any], lm: Any, tasks: Tasks, groups: Groups, tracker: Any
+    evaluate: Callable[[], Any], lm: Any, tasks: Tasks, groups: Groups, tracker: Any, seed: int
 ) -> Any:
     groups.check()
     with ExitStack() as repairs:
@@ -91,7 +114,7 @@ def _bridged(
         output = getattr(tracker, "output_path", None)
         if output and not current_journal.get() and _is_paid_and_uncached(lm):
             repairs.enter_context(keeping_for_a_resume(Path(output)))
-        _connect(lm, tasks, repairs)
+        _connect(lm, tasks, seed, repairs)
         try:
             results = evaluate()
         except JudgeDownError as error:
@@ -108,6 +131,7 @@ def _bridged(
         for name, task in tasks.items():
             if isinstance(task, GenerationTask):
                 task.warn_of_invalid(results["results"].get(name, {}))
+        hide_generation_keys(results)
         samples = results.get("samples") or {}
         for name in tasks.keys() & samples.keys():
             add_reply_details(samples[name])
@@ -128,15 +152,15 @@ def _is_paid_and_uncached(lm: Any) -> bool:
     return not isinstance(lm, CachingLM) and isinstance(backend_for(lm), ApiBackend)
 
 
-def _connect(lm: Any, tasks: Tasks, repairs: ExitStack) -> None:
+def _connect(lm: Any, tasks: Tasks, seed: int, repairs: ExitStack) -> None:
     bare = lm.lm if isinstance(lm, CachingLM) else lm
     _share_items_on_cpus(bare, repairs)
     backend = backend_for(bare)
-    backend.settings = _settings_of_the_model(tasks)
+    backend.settings, backend.seed = _settings_of_the_model(tasks), seed
     backend.is_confidential = any(task.is_confidential for task in tasks.values())
     if backend.is_confidential and isinstance(lm, CachingLM):
         keep_private(lm.cache_db)
-    model = Model(backend, _stores(lm, backend), {n: t.data.images for n, t in tasks.items()})
+    model = Model(backend, _stores(lm, backend), {n: _images(t) for n, t in tasks.items()})
     for task in tasks.values():
         task.check_backend(backend)
         task.check_judge()
@@ -148,9 +172,18 @@ def _connect(lm: Any, tasks: Tasks, repairs: ExitStack) -> None:
         repairs.enter_context(replaced(lm, method, partial(route, model, tasks, stock)))
 
 
+def _images(task: PackTask) -> Mapping[str, ImageFile]:
+    if not task.is_confidential:
+        return task.data.images
+    return {name: replace(each, is_confidential=True) for name, each in task.data.images.items()}
+
+
 def _settings_of_the_model(tasks: Tasks) -> Settings:
     first, *others = tasks.values()
-    keys = ("max_retries", "num_concurrent", "enable_thinking", "chat_template_args")
+    keys = (
+        *("max_retries", "num_concurrent", "enable_thinking", "chat_template_args"),
+        "image_max_side",
+    )
     for task, key in product(others, keys):
         if getattr(task.settings, key) != getattr(first.settings, key):
             raise refusal("One task alone", f"metadata.{key}", "Give it in --model_args")

@@ -180,6 +180,8 @@ class PackTask(ConfigurableTask):  # type: ignore[misc]
         if self.backend:
             self._count_cut_prompts(self.backend)
             self.record.route = route_of(self.backend.model_settings())
+            if self.spec.has_images:
+                self.record.image_max_side = self.backend.image_max_side
             if self.is_chat and (arguments := self.template_arguments(self.backend)):
                 self.record.chat_template_args = without_secrets(arguments)
 

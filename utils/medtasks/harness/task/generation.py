@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from copy import deepcopy
 from typing import Any
 
 from lm_eval.api.instance import Instance
@@ -11,8 +10,10 @@ from lm_eval.models.utils import postprocess_generated_text
 from medtasks.answers import Answer
 from medtasks.base.completion import Completion
 from medtasks.base.record import Caps, Record
+from medtasks.base.redaction import without_secrets
 from medtasks.data.source import Item
 from medtasks.errors import MedtasksError
+from medtasks.harness.decoding import Decoding, as_list, fault_in, with_one_cap
 from medtasks.harness.definition import Definition, refusal
 from medtasks.harness.ranks import on_first_rank
 from medtasks.harness.task.backend import Backend
@@ -22,9 +23,6 @@ from medtasks.log import warn_once
 from medtasks.replies.reasoning import has_reasoning_tag
 from medtasks.scoring.losses import Seen, counted, loss_warnings, seen_in
 from medtasks.scoring.problems import invalid_warnings
-
-# Back ends rank these names for the cap differently, and some ignore them.
-_CAP_ALIASES = ("max_completion_tokens", "max_tokens", "max_new_tokens")
 
 
 class GenerationTask(PackTask):
@@ -40,7 +38,7 @@ class GenerationTask(PackTask):
         self._most_served: str | None = None
         self._answers: dict[str, Answer] = {}  # by id
         super().__init__(definition)
-        self.config.generation_kwargs |= self._yamls_settings
+        self.config.generation_kwargs |= without_secrets(self._yamls_settings)
         self._draws = config.get("draws") and (self.settings.draws or config["draws"])
         if self._draws:
             self.record.draws = self._draws
@@ -48,54 +46,68 @@ class GenerationTask(PackTask):
     def set_config(self, key: str, value: Any, update: bool = False) -> None:
         """The harness passes --gen_kwargs through here."""
         if key == "generation_kwargs":
-            value = with_one_cap(value)
-            self._flags_settings |= value
+            self._flags_settings |= with_one_cap(value)
+            if fault := fault_in(self._flags_settings):
+                raise MedtasksError(f"In --gen_kwargs, {fault}.")
+            value = without_secrets(self._flags_settings)
         super().set_config(key, value, update)
 
     @property
-    def _users_settings(self) -> dict[str, Any]:
+    def _users_layers(self) -> list[dict[str, Any]]:
         for_chat = self._yamls_chat_settings if self.is_chat else {}
-        return self._yamls_settings | for_chat | self._flags_settings
+        return [self._yamls_settings, for_chat, self._flags_settings]
+
+    @property
+    def _users_settings(self) -> dict[str, Any]:
+        return {name: value for layer in self._users_layers for name, value in layer.items()}
+
+    @property
+    def decoding(self) -> Decoding:
+        layers = [
+            self._plain_settings,
+            self._chat_settings if self.is_chat else {},
+            self.backend.generation_settings() if self.backend else {},
+            *self._users_layers,
+        ]
+        return Decoding.of(layers, self.backend.seeds() if self.backend else {})
 
     def construct_requests(
         self, doc: Item, ctx: list[Question], metadata: Any, **_rest: Any
     ) -> list[Instance]:
-        settings = (
-            self._plain_settings
-            | (self._chat_settings if self.is_chat else {})
-            | (self.backend.generation_settings() if self.backend else {})
-            | self._users_settings
-        )
-        self.config.generation_kwargs = settings  # so that the results show what was used
+        # So that the results show what was used.
+        self.config.generation_kwargs = without_secrets(self.decoding.settings)
+        draws = self._draws or 1
         arguments = [
-            (question.context, deepcopy(each), *self.request_extras(question))
+            (
+                question.context,
+                self._settings_of_draw(doc, number * draws + draw),
+                *self.request_extras(question),
+            )
             for number, question in enumerate(ctx)
-            for each in self._settings_of_draws(settings, number)
+            for draw in range(draws)
         ]
         return [
             Instance("generate_until", doc, each, idx=index, metadata=metadata)
             for index, each in enumerate(arguments)
         ]
 
-    def _settings_of_draws(self, settings: dict[str, Any], question: int) -> list[dict[str, Any]]:
-        if not self._draws:
-            return [settings]
-        self.require_bridge("would give every draw the same seed")
-        if not settings.get("temperature") or not settings.get("do_sample"):
-            raise MedtasksError(
-                f"{self.spec.name} samples its replies. Leave temperature and do_sample out of "
-                "--gen_kwargs, or run it apart from the tasks that need them."
-            )
-        assert self.backend
-        first = question * self._draws
-        return [self.backend.for_draw(settings, first + draw) for draw in range(self._draws)]
+    def _settings_of_draw(self, doc: Item, draw: int) -> dict[str, Any]:
+        """An item's requests are numbered, and where they sample, each has a seed of its own."""
+        decoding = self.decoding
+        if self._draws:
+            self.require_bridge("would give every draw the same seed")
+            if not decoding.samples:
+                raise MedtasksError(
+                    f"{self.spec.name} samples its replies. Leave temperature and do_sample out "
+                    "of --gen_kwargs, or run it apart from the tasks that need them."
+                )
+        return decoding.for_draw(self.spec.name, str(doc["id"]), draw)
 
     @property
     def reasoning_tokens(self) -> int:
         """None beside a cap that the user set, which is the whole budget."""
-        has_room = self.backend and self.backend.sends_cap
         is_users = "max_gen_toks" in self._users_settings
-        return self.settings.reasoning_tokens if has_room and not is_users else 0
+        return self.settings.reasoning_tokens if self.backend and not is_users else 0
 
     def template_arguments(self, backend: Backend) -> dict[str, Any]:
         return dict(
@@ -105,7 +117,7 @@ class GenerationTask(PackTask):
     def note_model(self, model_reasons: bool, most_served: str | None) -> None:
         """What the responses to all the run's tasks show of it."""
         self.record.thinking, self._most_served = model_reasons, most_served
-        if self.backend and self.backend.sends_cap:
+        if self.backend:
             self.record.caps = Caps(
                 max_gen_toks=self.config.generation_kwargs.get("max_gen_toks"),
                 reasoning_tokens=self.reasoning_tokens * model_reasons,
@@ -119,6 +131,9 @@ class GenerationTask(PackTask):
 
     def apply_filters(self) -> None:
         super().apply_filters()
+        if self.backend:
+            refused, takes_seed = self.record.changed_fields, self.backend.takes_seed
+            self.record.add(self.decoding.as_sent(refused, takes_seed=takes_seed))
         for request in self.instances:
             request.filtered_resps = {
                 name: self.as_filtered(reply) for name, reply in request.filtered_resps.items()
@@ -177,20 +192,10 @@ class GenerationTask(PackTask):
         return reply if end < 0 else reply[:end]
 
 
-def with_one_cap(settings: Mapping[str, Any]) -> dict[str, Any]:
-    return {"max_gen_toks" if key in _CAP_ALIASES else key: v for key, v in settings.items()}
-
-
 def _from_yaml(task: str, given: Mapping[str, Any]) -> dict[str, Any]:
-    """They go over the task's own, whose greedy decoding must not undo them."""
     settings = with_one_cap(given)
-    cap, temperature = settings.get("max_gen_toks", 1), settings.get("temperature", 0)
-    if type(cap) is not int or cap < 1 or type(temperature) not in (int, float):
-        raise refusal(
-            task, "generation_kwargs", "max_gen_toks must be a count, and temperature a number"
-        )
-    if settings.get("do_sample") and not temperature:
-        raise refusal(task, "generation_kwargs", "With do_sample, give a temperature above 0")
-    if "until" in settings and not isinstance(until := settings["until"], list):
-        settings["until"] = [until] if until else []
-    return ({"do_sample": True} if temperature else {}) | settings
+    if fault := fault_in(settings):
+        raise refusal(task, "generation_kwargs", fault)
+    if "until" in settings:
+        settings["until"] = as_list(settings["until"])
+    return settings

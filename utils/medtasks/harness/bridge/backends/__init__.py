@@ -9,6 +9,7 @@ from medtasks.harness.bridge.backends.chat_api import ChatApiBackend
 from medtasks.harness.bridge.backends.gguf import GgufBackend
 from medtasks.harness.bridge.backends.litellm import LiteLlmBackend
 from medtasks.harness.bridge.backends.vision import VisionBackend
+from medtasks.harness.bridge.backends.vllm_text import VllmBackend
 from medtasks.harness.bridge.backends.vllm_vision import VllmVisionBackend
 
 _WAY_OF_TALKING = ("_create_payload", "model_call", "amodel_call", "parse_generations")
@@ -33,6 +34,8 @@ def backend_for(lm: Any) -> Backend:
         return TransformersBackend(lm)
     if _is_a(lm, "vllm_vlms", "VLLM_VLM"):
         return VllmVisionBackend(lm)
+    if _is_a(lm, "vllm_causallms", "VLLM") and not getattr(lm, "MULTIMODAL", False):
+        return VllmBackend(lm)
     if _is_a(lm, "gguf", "GGUFLM"):
         return GgufBackend(lm)
     return VisionBackend(lm) if getattr(lm, "MULTIMODAL", False) else Backend(lm)

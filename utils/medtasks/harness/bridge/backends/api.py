@@ -8,14 +8,15 @@ from typing import Any
 from lm_eval.api.instance import Instance
 
 from medtasks.base.completion import Completion, Details
-from medtasks.base.redaction import Secrets
+from medtasks.base.redaction import Secrets, secrets_in
 from medtasks.chat.outcomes import has_failed
 from medtasks.chat.pace import STARTING_CONCURRENCY
 from medtasks.chat.transport import TimeOut
 from medtasks.data.images import ImageFile
 from medtasks.errors import MedtasksError, ServiceError
-from medtasks.harness.bridge.api_failures import explaining_failures
-from medtasks.harness.bridge.backends.base import Backend
+from medtasks.harness.bridge.api_failures import discreet_log, explaining_failures
+from medtasks.harness.bridge.backends.base import Backend, without_seed
+from medtasks.harness.bridge.backends.seeds import seeds_of
 from medtasks.harness.bridge.backends.stock_losses import past_lost_prompts
 from medtasks.harness.bridge.backends.stock_pace import paced
 from medtasks.harness.bridge.patching import replaced, required
@@ -50,6 +51,7 @@ class ApiBackend(Backend):
         with (
             explaining_failures(self.lm.base_url),
             replaced(self.lm, "timeout", self.time_out().for_cap(cap)),
+            discreet_log(Secrets("", secrets_in(requests[0].args[1]))),
             replaced(self.lm, "parse_generations", partial(self._parse, parse)),
             replaced(self.lm, "model_call", partial(self._checked_call, self.lm.model_call)),
             past_lost_prompts(self.lm),
@@ -76,20 +78,37 @@ class ApiBackend(Backend):
     def _paced(self) -> AbstractContextManager[None]:
         return paced(self.lm) if self._sets_its_pace else nullcontext()
 
-    def for_draw(self, settings: dict[str, Any], draw: int) -> dict[str, Any]:
-        """The harness sends one seed with every request, so a server would repeat its reply.
-
-        A seed of its own also tells the draw apart in the cache, which `do_sample` would skip.
-        """
-        if not self._sends_seed:
-            return settings
-        cacheable = {name: value for name, value in settings.items() if name != "do_sample"}
-        return cacheable | {"seed": settings.get("seed", self.lm._seed) + draw}
+    @property
+    def takes_seed(self) -> bool:
+        return self._sends_seed
 
     @cached_property
     def _sends_seed(self) -> bool:
         probe = [{"role": "user", "content": "probe"}]
         return "seed" in self.lm._create_payload(probe, generate=True, gen_kwargs={})
+
+    def seeds(self) -> dict[str, int]:
+        return {"--model_args": self.lm._seed} | super().seeds()
+
+    def stock_settings(self, request: Instance) -> dict[str, Any]:
+        """The harness sends side by side only requests whose settings are equal."""
+        prompt, settings = request.args[:2]
+        joins_later = self.lm._concurrent > 1 and isinstance(prompt, str)
+        keeps_seed = "seed" not in settings or (self.takes_seed and not joins_later)
+        return dict(settings) if keeps_seed else without_seed(settings)
+
+    def ask_stock(self, requests: list[Instance], **options: Any) -> list[str]:
+        if "seed" not in requests[0].args[1] or not self.takes_seed:
+            return super().ask_stock(requests, **options)
+        stock = self.lm.amodel_call
+
+        async def seeded(**request: Any) -> Any:
+            for seed in seeds_of(prompt for prompt, _settings in request["cache_keys"]):
+                request["gen_kwargs"] = request["gen_kwargs"] | {"seed": seed}
+            return await stock(**request)
+
+        with replaced(self.lm, "_batch_size", 1), replaced(self.lm, "amodel_call", seeded):
+            return super().ask_stock(requests, **options)
 
     def _window(self) -> int | None:
         """The harness heeds its `max_length` only where it sends tokens."""

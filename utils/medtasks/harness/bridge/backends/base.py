@@ -1,9 +1,10 @@
 """A back end that takes text alone, and what all back ends share."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from types import SimpleNamespace
 from typing import Any
 
@@ -16,9 +17,12 @@ from medtasks.data.images import ImageFile
 from medtasks.errors import MedtasksError
 from medtasks.harness.bridge.backends import identity
 from medtasks.harness.bridge.backends.budgets import ALLOWANCE, Budgets, fitted
+from medtasks.harness.bridge.backends.prompt_tokens import PromptTokens
 from medtasks.harness.bridge.backends.routing import answered_apart
+from medtasks.harness.bridge.backends.seeds import as_asked, sent_with
 from medtasks.harness.bridge.patching import replaced, required, takes
 from medtasks.harness.continuations import Likelihood, Rule
+from medtasks.harness.decoding import DEFAULT_SEED, GREEDY
 from medtasks.harness.task.conversation import ChatMessage
 from medtasks.replies.reasoning import (
     OPEN_TAG,
@@ -36,12 +40,12 @@ class Backend:
     needs_chat = False
     gives_likelihoods = True
     gives_image_likelihoods = False
-    sends_cap = True
     has_queue = False  # which takes the requests of all tasks, and can stop after any of them
     unread_tokens = 1  # a continuation's last token is scored, but needs no place in the window
     default_max_images: int | None = None  # a stock limit that the user never asked for
     is_confidential = False  # whether any task of the run is
     settings = Settings()  # the user's, once a run has begun
+    seed = DEFAULT_SEED  # of --seed
 
     def __init__(self, lm: Any) -> None:
         self.lm = lm
@@ -94,9 +98,45 @@ class Backend:
     def keeps_images_in_place(self) -> bool:
         return True
 
-    def for_draw(self, settings: dict[str, Any], draw: int) -> dict[str, Any]:
-        """The settings for one of several independent samples."""
-        return settings
+    @property
+    def image_max_side(self) -> int | None:
+        return getattr(self.lm, "image_max_side", None)
+
+    @property
+    def takes_seed(self) -> bool:
+        """Whether a sample follows from its request's seed."""
+        return False
+
+    def seeds(self) -> dict[str, int]:
+        """By the flag that gives each."""
+        return {"--seed": self.seed}
+
+    def stock_settings(self, request: Instance) -> dict[str, Any]:
+        """A request's settings as the stock back end takes them, with nothing left to default."""
+        settings = GREEDY | request.args[1]
+        return settings if self.takes_seed else without_seed(settings)
+
+    def ask_stock(self, requests: list[Instance], **options: Any) -> list[str]:
+        sent = [sent_with(request, self.stock_settings(request)) for request in requests]
+        with self._caching(lambda args, reply: (as_asked(args), reply)):
+            return list(self.stock_generate(sent, **options))
+
+    def was_miscomputed(self, request: Instance) -> bool:
+        """Whether a released version answered this wrongly, so that what it kept must not serve."""
+        if not self._has_tokenizer:
+            return False
+        if self.tokens.appended:
+            return True
+        is_option = request.request_type == "loglikelihood"
+        return is_option and self.tokens.spans(request.args[0], request.args[1], Rule.of(request))
+
+    def is_sound(self, kept: Completion | Likelihood) -> bool:
+        """Released versions kept what a model gave as it overflowed."""
+        return isinstance(kept, str) or not math.isnan(kept[0])
+
+    @cached_property
+    def tokens(self) -> PromptTokens:
+        return PromptTokens(self.lm)
 
     def chat_prompt(self, messages: Sequence[ChatMessage], images: Sequence[ImageFile]) -> Any:
         return self.lm.apply_chat_template([dict(message) for message in messages])
@@ -119,7 +159,10 @@ class Backend:
         """To one task's requests. Each goes to the model's cache hook as it comes."""
         # The stock back ends drop the reasoning unseen, or with images not at all.
         strips_itself = self.ends_reasoning is not None and not requests[0].args[1].get("until")
-        with replaced(self.lm, "think_end_token", None) if strips_itself else nullcontext():
+        with (
+            replaced(self.lm, "think_end_token", None) if strips_itself else nullcontext(),
+            self.tokens.left_open() if self._has_tokenizer else nullcontext(),
+        ):
             if ALLOWANCE not in requests[0].args[1]:
                 return self.generate(requests, images)
             budgets = Budgets(requests, [self.with_one_cap(each, images) for each in requests])
@@ -141,7 +184,7 @@ class Backend:
         self, requests: list[Instance], images: Mapping[str, ImageFile]
     ) -> list[Completion]:
         with self._caching(lambda args, reply: (args, self._completion(args, reply))):
-            return self.finished(requests, self.stock_generate(requests))
+            return self.finished(requests, self.ask_stock(requests))
 
     def finished(self, requests: list[Instance], replies: list[str]) -> list[Completion]:
         pairs = zip(requests, replies, strict=True)
@@ -208,36 +251,29 @@ class Backend:
         rule = Rule.of(requests[0])
         plain = [replace(request, arguments=request.args[:2]) for request in requests]
         if not self._has_tokenizer:
-            with self._caching(lambda args, answer: ((*args, *requests[0].args[2:]), answer)):
-                return list(self.stock_loglikelihood(plain))
-        stock_encode = required(self.lm, "_encode_pair", "context", "continuation")
-        lengths = {}
+            extras = requests[0].args[2:]
+            with self._caching(lambda args, answer: ((*args, *extras), a_number(answer))):
+                return list(map(a_number, self.stock_loglikelihood(plain)))
+        required(self.lm, "_encode_pair", "context", "continuation")
+        lengths: dict[tuple[str, ...], int] = {}
 
         def encode(context: str, continuation: str) -> Any:
-            pair = self._encode_pair(context, continuation, rule) or stock_encode(
-                context, continuation
-            )
+            pair = split(context, continuation)
             lengths[context, continuation] = len(pair[1])
             return pair
 
         def final(args: Any, answer: Likelihood) -> tuple[Any, Likelihood]:
-            total = rule.total(answer[0], lengths.get(tuple(args), 1))
+            total = rule.total(a_number(answer)[0], lengths.get(tuple(args), 1))
             return (*args, *requests[0].args[2:]), (total, answer[1])
 
-        with replaced(self.lm, "_encode_pair", encode), self._caching(final):
+        with (
+            self.tokens.left_open(),
+            replaced(self.lm, "_encode_pair", encode),
+            self._caching(final),
+        ):
+            split = self.tokens.splitter(rule)
             sums = self.stock_loglikelihood(plain)
         return [final(request.args, each)[1] for request, each in zip(plain, sums, strict=True)]
-
-    def _encode_pair(self, context: str, continuation: str, rule: Rule) -> Any:
-        """None where the harness's own split is right. It scores a last line feed too."""
-        if rule.encode_alone:
-            alone = self.lm.tok_encode(continuation, add_special_tokens=False)
-            return self.lm.tok_encode(context), alone
-        if context.endswith("\n") and self.lm.backend == "causal":
-            prompt = self.lm.tok_encode(context)
-            if rest := self.lm.tok_encode(context + continuation)[len(prompt) :]:
-                return prompt, rest
-        return None
 
     def count_cut_prompts(self, requests: Sequence[Instance]) -> int:
         """For how many items the harness will cut a text prompt to fit the model's window."""
@@ -261,6 +297,24 @@ class Backend:
         if not (text and isinstance(text, str) and self._has_tokenizer):
             return 0
         return len(self.lm.tok_encode(str(text), add_special_tokens=False))
+
+
+def without_seed(settings: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in settings.items() if name != "seed"}
+
+
+def overflow() -> MedtasksError:
+    return MedtasksError(
+        "The model gave a logit or a log-likelihood of NaN, so it has no score. It has overflowed, "
+        "as Gemma 3 and others that were trained in bfloat16 do in float16. Load it with "
+        "dtype=bfloat16 or dtype=float32. If it fails in those too, its weights are damaged."
+    )
+
+
+def a_number(answer: Likelihood) -> Likelihood:
+    if math.isnan(answer[0]):
+        raise overflow()
+    return answer
 
 
 def opens_reasoning(prompt: object) -> bool:

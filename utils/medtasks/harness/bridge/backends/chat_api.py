@@ -2,6 +2,8 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
 from urllib.parse import urlsplit
@@ -9,22 +11,24 @@ from urllib.parse import urlsplit
 from lm_eval.api.instance import Instance
 from lm_eval.models.api_models import JsonChatStr
 from lm_eval.models.openai_completions import OpenAIChatCompletion
-from lm_eval.models.utils import handle_stop_sequences
+from lm_eval.models.utils import handle_stop_sequences, resize_image
 from pybase64 import b64encode_as_string
 from tqdm import tqdm
 
 from medtasks.base.completion import Completion
-from medtasks.base.redaction import without_secrets
+from medtasks.base.redaction import Secrets, secrets_in, without_secrets
 from medtasks.benchmark import IMAGE_PLACE
 from medtasks.chat.client import ChatClient, Messages, Prompt, Service
 from medtasks.chat.pace import STARTING_CONCURRENCY
-from medtasks.chat.transport import Http, Transport
+from medtasks.chat.transport import Http, Send, Transport
 from medtasks.data.images import ImageFile
+from medtasks.data.sending import as_png
 from medtasks.errors import MedtasksError
 from medtasks.harness.bridge.backends.api import ApiBackend
 from medtasks.harness.bridge.backends.base import image_reference
 from medtasks.harness.bridge.backends.budgets import ALLOWANCE
 from medtasks.harness.bridge.patching import require_attributes
+from medtasks.harness.decoding import DEFAULT_SEED
 from medtasks.harness.task.conversation import ChatMessage
 
 # With the harness's few, a service that fails one request in ten would stop every long run.
@@ -40,6 +44,17 @@ _SETTINGS_READ = (
 )
 
 
+@dataclass(frozen=True)
+class _WithOneSecrets:
+    """To which the keys in a request's fields can be added."""
+
+    transport: Transport
+    secrets: Secrets
+
+    def open(self) -> AbstractAsyncContextManager[Send]:
+        return self.transport.open()
+
+
 class ChatApiBackend(ApiBackend):
     """Requests hold references, which become images as they are sent."""
 
@@ -50,6 +65,24 @@ class ChatApiBackend(ApiBackend):
 
     def check(self) -> None:
         """Unlike the others, it passes on the chat template's arguments."""
+
+    def check_images(self) -> None:
+        if self.settings.image_width or self.settings.image_height:
+            raise MedtasksError(
+                "A chat API's images are not scaled by image_width or image_height. Give "
+                "image_max_side in --model_args instead."
+            )
+
+    @property
+    def image_max_side(self) -> int | None:
+        return self.settings.image_max_side
+
+    @property
+    def takes_seed(self) -> bool:
+        return True
+
+    def was_miscomputed(self, request: Instance) -> bool:
+        return False  # it sends no tokens
 
     def template_arguments(self) -> dict[str, Any]:
         return self.settings.template_arguments
@@ -63,9 +96,10 @@ class ChatApiBackend(ApiBackend):
         chat: list[dict[str, Any]] = [dict(message) for message in messages]
         if images:
             first, *later = chat[-1]["content"].split(IMAGE_PLACE)
-            parts = [{"type": "text", "text": first}]
+            parts: list[dict[str, Any]] = [{"type": "text", "text": first}]
+            size = {"max_side": self.image_max_side} if self.image_max_side else {}
             for image, text in zip(images, later, strict=True):
-                parts += [image_reference(image), {"type": "text", "text": text}]
+                parts += [{**image_reference(image), **size}, {"type": "text", "text": text}]
             # Some APIs refuse a part with no text.
             chat[-1]["content"] = [part for part in parts if part.get("text", "image").strip()]
         return JsonChatStr(json.dumps(chat, ensure_ascii=False))
@@ -89,6 +123,8 @@ class ChatApiBackend(ApiBackend):
             for request in requests
         ]
         client, replies = self._client, {}
+        for settings in {request.task_name: request.args[1] for request in requests}.values():
+            self._transport.secrets.add(secrets_in(settings))
         with tqdm(total=len(requests), desc="Asking the model") as bar:
 
             def keep(place: int, reply: Completion) -> None:
@@ -127,6 +163,11 @@ class ChatApiBackend(ApiBackend):
         )
 
     @cached_property
+    def _transport(self) -> Transport:
+        transport = self.transport()
+        return _WithOneSecrets(transport, transport.secrets)
+
+    @cached_property
     def _client(self) -> ChatClient:
         require_attributes(self.lm, *_SETTINGS_READ)
         is_given = self.settings.max_retries is not None or self.lm.max_retries != _STOCK_TRIES
@@ -135,7 +176,7 @@ class ChatApiBackend(ApiBackend):
             title=self.title(),
             remedy=self.remedy(),
             model=self.lm.model,
-            transport=self.transport(),
+            transport=self._transport,
             concurrency=STARTING_CONCURRENCY if is_free else max(self.lm._concurrent, 1),
             backs_off=is_free,
             is_confidential=self.is_confidential,
@@ -154,7 +195,8 @@ class ChatApiBackend(ApiBackend):
             cap: rest.pop("max_gen_toks", self.lm._max_gen_toks) + rest.pop(ALLOWANCE, 0),
             "temperature": 0,
             **({"stop": stop} if stop else {}),  # some servers refuse an empty list
-            "seed": self.lm._seed,
+            # For a greedy request, where the service samples all the same.
+            "seed": self.seed if self.lm._seed == DEFAULT_SEED else self.lm._seed,
             **rest,
         }
 
@@ -167,12 +209,18 @@ def _messages(context: JsonChatStr, images: Mapping[str, ImageFile]) -> Messages
     chat: list[dict[str, Any]] = json.loads(context.prompt)
     if isinstance(parts := chat[-1]["content"], list):
         chat[-1]["content"] = [
-            _image_part(images[part["id"]]) if part["type"] == "image" else part for part in parts
+            _image_part(images[part["id"]], part.get("max_side"))
+            if part["type"] == "image"
+            else part
+            for part in parts
         ]
     return chat
 
 
-def _image_part(image: ImageFile) -> dict[str, Any]:
-    media_type, data = image.encode()
+def _image_part(image: ImageFile, max_side: int | None) -> dict[str, Any]:
+    if max_side and max((whole := image.decode()).size) > max_side:
+        media_type, data = "image/png", as_png(resize_image(whole, max_dimension=max_side))
+    else:
+        media_type, data = image.encode()
     url = f"data:{media_type};base64,{b64encode_as_string(data)}"
     return {"type": "image_url", "image_url": {"url": url}}

@@ -50,7 +50,9 @@ def logits_at(model: Any, inputs: Mapping[str, Any], positions: list[int]) -> An
         if takes(model.forward, "logits_to_keep"):
             kept = torch.tensor(positions, device=inputs["input_ids"].device)
             return model(**inputs, logits_to_keep=kept, use_cache=False).logits
-        return model(**inputs).logits[:, positions]
+        # From the end, since an adapter may put tokens of its own before the prompt.
+        length = inputs["input_ids"].shape[1]
+        return model(**inputs).logits[:, [position - length for position in positions]]
 
 
 def likelihood(logits: Any, tokens: Sequence[int]) -> Likelihood:

@@ -1,9 +1,11 @@
-"""`hf`: log-likelihoods that read each prompt once, where the user asks for that."""
+"""`hf`: the run's own decoding, and log-likelihoods that may read each prompt once."""
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
 from functools import cached_property, partial
+from types import SimpleNamespace
 from typing import Any
 
 import torch
@@ -14,9 +16,14 @@ from tqdm import tqdm
 from medtasks.base.completion import Completion
 from medtasks.data.images import ImageFile
 from medtasks.harness.bridge.backends import identity
-from medtasks.harness.bridge.backends.base import Backend
-from medtasks.harness.bridge.backends.decoding import Decoder
+from medtasks.harness.bridge.backends.base import Backend, images_of, without_seed
+from medtasks.harness.bridge.backends.detokenizing import Decoder
 from medtasks.harness.bridge.backends.prefix_cache import PrefixCache
+from medtasks.harness.bridge.backends.seeds import seeds_of
+from medtasks.harness.bridge.backends.transformers_decoding import (
+    bends_greedy_decoding,
+    decoding_as_asked,
+)
 from medtasks.harness.bridge.patching import replaced, required
 from medtasks.harness.continuations import Likelihood
 
@@ -24,16 +31,62 @@ from medtasks.harness.continuations import Likelihood
 Encoded = tuple[Any, list[int], list[int]]
 
 _ROWS_FOR_AUTO_BATCHES = 8
+_HALF_PRECISION = (torch.float16, torch.bfloat16)
 
 
 class TransformersBackend(Backend):
+    batch_seeds: Sequence[int] = ()  # of the prompts that were last encoded
+
     def replies(
         self, requests: list[Instance], images: Mapping[str, ImageFile]
     ) -> list[Completion]:
         stock = required(self.lm, "tok_decode", "skip_special_tokens")
         self._decoder = Decoder(self.lm.tokenizer, stock, self.ends_reasoning)
-        with replaced(self.lm, "tok_decode", self._decoder):
+        encode = required(self.lm, "tok_batch_encode", "strings", "left_truncate_len")
+        with (
+            replaced(self.lm, "tok_decode", self._decoder),
+            replaced(self.lm, "tok_batch_encode", partial(self._encode_batch, encode)),
+            decoding_as_asked(self.lm.model, lambda: self.batch_seeds)
+            if self.takes_seed
+            else nullcontext(),
+        ):
             return super().replies(requests, images)
+
+    @property
+    def takes_seed(self) -> bool:
+        """A subclass's model may generate by other means than those of transformers."""
+        return hasattr(self.lm.model, "generation_config")
+
+    def stock_settings(self, request: Instance) -> dict[str, Any]:
+        return without_seed(super().stock_settings(request))
+
+    def _encode_batch(self, stock: Callable[..., Any], strings: list[str], **options: Any) -> Any:
+        self.batch_seeds = seeds_of(strings)
+        tokens, mask = stock(list(map(str, strings)), **options)
+        opened = self.tokens.opened_batch({"input_ids": tokens, "attention_mask": mask})
+        return tuple(opened.values()) or (tokens, mask)
+
+    def was_miscomputed(self, request: Instance) -> bool:
+        if request.request_type == "generate_until":
+            is_known = self._bends_greedy_decoding
+        else:
+            is_known = self._summed_in_half_precision(request)
+        return is_known or super().was_miscomputed(request)
+
+    @cached_property
+    def _bends_greedy_decoding(self) -> bool:
+        return bends_greedy_decoding(self.lm.model)
+
+    def _summed_in_half_precision(self, request: Instance) -> bool:
+        return self._precision in _HALF_PRECISION and not images_of(request)
+
+    def is_sound(self, kept: Completion | Likelihood) -> bool:
+        return super().is_sound(kept) and not (kept == "" and self._precision == torch.float16)
+
+    @cached_property
+    def _precision(self) -> Any:
+        mixed = getattr(self.lm, "mixed_precision_dtype", None)
+        return mixed or getattr(self.lm.model, "dtype", None)
 
     def reply_length(self, reply: str) -> int:
         return self._decoder.lengths.get(reply) or super().reply_length(reply)
@@ -41,11 +94,43 @@ class TransformersBackend(Backend):
     def loglikelihood(
         self, requests: list[Instance], images: Mapping[str, ImageFile]
     ) -> list[Likelihood]:
-        if not (self.settings.reuse_prefixes and self.prefixes):
-            return super().loglikelihood(requests, images)
-        stock = required(self.lm, "_loglikelihood_tokens", "requests")
-        with replaced(self.lm, "_loglikelihood_tokens", partial(self._by_prompt, stock)):
-            return super().loglikelihood(requests, images)
+        is_half = self._precision in _HALF_PRECISION
+        # In half precision the two ways round differently, so `lm_eval` takes `medtasks run`'s.
+        reuses = is_half if self.settings.reuse_prefixes is None else self.settings.reuse_prefixes
+        with self._summing_in_float32() if is_half else nullcontext():
+            if not (reuses and self.prefixes):
+                return super().loglikelihood(requests, images)
+            stock = required(self.lm, "_loglikelihood_tokens", "requests")
+            with replaced(self.lm, "_loglikelihood_tokens", partial(self._by_prompt, stock)):
+                return super().loglikelihood(requests, images)
+
+    @contextmanager
+    def _summing_in_float32(self) -> Iterator[None]:
+        """The softmax waits until the option's positions are chosen.
+
+        The harness's own `softmax_dtype` would widen those of the whole prompt: gigabytes more.
+        """
+        call = required(self.lm, "_model_call")
+        select = required(self.lm, "_select_cont_toks", "logits")
+
+        def unnormalised(*inputs: Any, **options: Any) -> Any:
+            logits = call(*inputs, **options)
+            return SimpleNamespace(log_softmax=lambda *_dim, **_dtype: logits)
+
+        def normalised(logits: Any, **lengths: Any) -> Any:
+            return select(logits, **lengths).float().log_softmax(dim=-1)
+
+        with (
+            replaced(self.lm, "_model_call", unnormalised),
+            replaced(self.lm, "_select_cont_toks", normalised),
+        ):
+            yield
+
+    @cached_property
+    def has_virtual_tokens(self) -> bool:
+        """As a prompt-tuning adapter puts before the prompt."""
+        adapter = getattr(self.lm.model, "active_peft_config", None)
+        return bool(getattr(adapter, "is_prompt_learning", False))
 
     @property
     def rows_at_once(self) -> int:
@@ -59,6 +144,7 @@ class TransformersBackend(Backend):
             self.lm.backend == "causal"
             and type(self.lm)._model_call is HFLM._model_call
             and self.lm.mixed_precision_dtype is None
+            and not self.has_virtual_tokens
             and os.environ.get("ACCELERATE_USE_FSDP") != "true"  # ranks must call in step
         )
         return PrefixCache(self.lm.model, self.rows_at_once) if plain else None

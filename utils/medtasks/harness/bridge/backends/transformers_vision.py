@@ -14,6 +14,7 @@ from medtasks.harness.bridge.backends.base import images_of
 from medtasks.harness.bridge.backends.forward_pass import extended, likelihood, logits_at
 from medtasks.harness.bridge.backends.image_features import ImageFeatures
 from medtasks.harness.bridge.backends.routing import answered_apart
+from medtasks.harness.bridge.backends.seeds import seeds_of
 from medtasks.harness.bridge.backends.transformers_text import TransformersBackend
 from medtasks.harness.bridge.backends.vision import PLACEHOLDER, VisionBackend, with_decoded_images
 from medtasks.harness.bridge.patching import replaced, required
@@ -50,6 +51,10 @@ class TransformersVisionBackend(VisionBackend, TransformersBackend):
                 "--model hf-multimodal cannot find a batch size by itself. Give a number, such as "
                 "--batch_size 8, and halve it if memory runs out."
             )
+
+    def was_miscomputed(self, request: Instance) -> bool:
+        is_option = request.request_type == "loglikelihood"
+        return (is_option and self.has_virtual_tokens) or super().was_miscomputed(request)
 
     def prompt_length(self, request: Instance, images: Mapping[str, ImageFile]) -> int:
         """With the images' tokens, whose number only the processor knows."""
@@ -131,6 +136,7 @@ class TransformersVisionBackend(VisionBackend, TransformersBackend):
     def _encode(self, strings: list[str], images: Any, left_truncate_len: int, **rest: Any) -> Any:
         """Encode with one start token, and never cut a prompt, which could lose an image."""
         rest["truncation"] = False
+        self.batch_seeds, strings = seeds_of(strings), list(map(str, strings))
         encode = self._stock_encode if any(images) else self._encode_text
         encoding = encode(strings, images, **rest)
         tokenizer = self.lm.tokenizer
@@ -138,6 +144,7 @@ class TransformersVisionBackend(VisionBackend, TransformersBackend):
         if first[:2].tolist() == [tokenizer.bos_token_id] * 2:
             strings = [string.removeprefix(tokenizer.bos_token) for string in strings]
             encoding = encode(strings, images, **rest)
+        encoding.update(self.tokens.opened_batch(encoding))
         length = encoding["input_ids"].shape[1]
         if length > left_truncate_len:
             raise MedtasksError(
@@ -148,7 +155,8 @@ class TransformersVisionBackend(VisionBackend, TransformersBackend):
         return encoding
 
     def _encode_text(self, strings: list[str], _images: Any, **_rest: Any) -> Any:
-        return self.lm.tokenizer(strings, padding="longest", return_tensors="pt").to(self.lm.device)
+        padding = {"padding": "longest", "padding_side": "left"}
+        return self.lm.tokenizer(strings, **padding, return_tensors="pt").to(self.lm.device)
 
     def with_image_tokens(self, prompt: str) -> str:
         """Without a chat template, the model's own token has yet to replace the placeholder."""

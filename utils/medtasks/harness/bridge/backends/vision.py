@@ -16,7 +16,7 @@ from tqdm import tqdm
 from medtasks.base.completion import Completion
 from medtasks.benchmark import IMAGE_PLACE
 from medtasks.data.images import ImageFile
-from medtasks.harness.bridge.backends.base import Backend, image_reference, images_of
+from medtasks.harness.bridge.backends.base import Backend, a_number, image_reference, images_of
 from medtasks.harness.bridge.backends.routing import answered_apart
 from medtasks.harness.bridge.patching import replaced, required, takes
 from medtasks.harness.continuations import Continuation, Likelihood, Rule
@@ -91,13 +91,15 @@ class VisionBackend(Backend):
             return super().loglikelihood(requests, images)
 
         def by_prompt(batch: list[Instance]) -> list[Likelihood]:
-            return answered_apart(batch, _has_images, lambda _, p: self.loglikelihood_batch(p))
+            answers = answered_apart(batch, _has_images, lambda _, p: self.loglikelihood_batch(p))
+            return list(map(a_number, answers))
 
-        return self._in_batches(requests, images, by_prompt)
+        with self.tokens.left_open() if self._has_tokenizer else nullcontext():
+            return self._in_batches(requests, images, by_prompt)
 
     def generate_batch(self, requests: list[Instance]) -> list[str]:
         quiet = {"disable_tqdm": True} if takes(self.stock_generate, "disable_tqdm") else {}
-        return list(self.stock_generate(requests, **quiet))
+        return self.ask_stock(requests, **quiet)
 
     def loglikelihood_batch(self, requests: list[Instance]) -> list[Likelihood]:
         raise NotImplementedError

@@ -1,16 +1,20 @@
 """`vllm-vlm`: one start token, and log-likelihoods from vLLM's prompt log-probabilities."""
 
+import sys
 from typing import Any
 
 from lm_eval.api.instance import Instance
 
 from medtasks.errors import MedtasksError
+from medtasks.harness.bridge.backends.base import images_of, without_seed
+from medtasks.harness.bridge.backends.seeds import seeds_of
 from medtasks.harness.bridge.backends.vision import VisionBackend
+from medtasks.harness.bridge.backends.vllm_text import VllmBackend
 from medtasks.harness.bridge.patching import replaced, required
 from medtasks.harness.continuations import Continuation, Likelihood, Rule
 
 
-class VllmVisionBackend(VisionBackend):
+class VllmVisionBackend(VisionBackend, VllmBackend):
     gives_image_likelihoods = True
 
     def check_images(self) -> None:
@@ -21,21 +25,40 @@ class VllmVisionBackend(VisionBackend):
                 "local-chat-completions, or use tensor_parallel_size, as log-likelihoods need."
             )
 
+    def stock_settings(self, request: Instance) -> dict[str, Any]:
+        """With images, a batch has one set of them."""
+        settings = super().stock_settings(request)
+        return without_seed(settings) if images_of(request) else settings
+
     def generate_batch(self, requests: list[Instance]) -> list[str]:
         stock = required(self.lm, "tok_batch_multimodal_encode", "strings", "images")
+        module = sys.modules["lm_eval.models.vllm_vlms"]
+        parameters = module.SamplingParams
+        seeds: list[int] = []
 
-        def encode(*args: Any, **options: Any) -> list[Any]:
-            return list(map(self._with_one_start_token, stock(*args, **options)))
+        def encode(strings: list[str], *args: Any, **options: Any) -> list[Any]:
+            seeds[:] = seeds_of(strings)
+            prompts = stock(list(map(str, strings)), *args, **options)
+            return list(map(self._with_right_special_tokens, prompts))
 
-        with replaced(self.lm, "tok_batch_multimodal_encode", encode):
+        def for_each_prompt(**settings: Any) -> Any:
+            return [parameters(**settings, seed=seed) for seed in seeds] or parameters(**settings)
+
+        with (
+            replaced(self.lm, "tok_batch_multimodal_encode", encode),
+            replaced(module, "SamplingParams", for_each_prompt),
+        ):
             return super().generate_batch(requests)
 
-    def _with_one_start_token(self, prompt: Any) -> Any:
-        """vLLM may add one to a text that has the chat template's, but never to tokens."""
-        start = self.lm.tokenizer.bos_token
-        if not (start and prompt["prompt"].startswith(start)):
+    def _with_right_special_tokens(self, prompt: Any) -> Any:
+        """To a text, vLLM may add a second start token, or an end token. To tokens it adds none."""
+        text, start = prompt["prompt"], self.lm.tokenizer.bos_token
+        if start and text.startswith(start):
+            tokens = self.lm.tokenizer.encode(text, add_special_tokens=False)
+        elif self.tokens.appended:
+            tokens = self.lm.tok_encode(text)
+        else:
             return prompt
-        tokens = self.lm.tokenizer.encode(prompt["prompt"], add_special_tokens=False)
         return {"prompt_token_ids": tokens, "multi_modal_data": prompt["multi_modal_data"]}
 
     def loglikelihood_batch(self, requests: list[Instance]) -> list[Likelihood]:

@@ -72,6 +72,21 @@ def watch_saving(tracker: Any, rescue: Callable[[], str], confidential: Containe
     tracker.save_results_aggregated, tracker.save_results_samples = save_results, save_samples
 
 
+def hide_generation_keys(results: dict[str, Any]) -> None:
+    """--gen_kwargs, which may hold a key, are in every task's settings and every sample."""
+    for task in results["configs"].values():
+        if settings := task.get("generation_kwargs"):
+            task["generation_kwargs"] = without_secrets(settings)
+    for samples in (results.get("samples") or {}).values():
+        for sample in samples:
+            sample["arguments"] = [
+                (each[0], without_secrets(each[1]), *each[2:])
+                if len(each) > 1 and isinstance(each[1], Mapping)
+                else each
+                for each in sample["arguments"]
+            ]
+
+
 def hide_keys(results: dict[str, Any]) -> None:
     """The harness copies the model's arguments into its own tasks' metadata too."""
     config = results.get("config", {})
