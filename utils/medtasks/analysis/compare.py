@@ -15,6 +15,10 @@ from medtasks.runs.results import Result
 _FEW_UNITS = 30
 
 
+class NothingInCommonError(MedtasksError):
+    pass
+
+
 @dataclass(frozen=True)
 class Row:
     task: str
@@ -55,7 +59,7 @@ def compare_models(
     apart = [ours.name for ours, theirs in pairs if not _share_items(ours, theirs)]
     pairs = [pair for pair in pairs if pair[0].name not in apart]
     if not pairs:
-        raise MedtasksError(
+        raise NothingInCommonError(
             f"{first.path} and {second.path} have no {'item' if apart else 'task'} in common. "
             "Run both models on the same tasks and data."
         )

@@ -57,7 +57,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     forget_warnings()
     try:
         with grouping_warnings():
-            cli.main(arguments, prog_name="medtasks", standalone_mode=False)
+            status = cli.main(arguments, prog_name="medtasks", standalone_mode=False)
     except click.exceptions.NoArgsIsHelpError as error:
         return _fail(error.format_message())
     except click.ClickException as error:
@@ -71,7 +71,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     finally:
         logger.removeHandler(handler)
         logger.propagate = True
-    return 0
+    return int(status or 0)
 
 
 def _collect_seldom() -> None:

@@ -48,6 +48,12 @@ def summary(run: Path, form: str, as_json: bool) -> None:
 )
 @click.option("--force", is_flag=True, help="Compare even where the data or the judge differ.")
 @click.option("--tables", "in_full", is_flag=True, help="In text, rank each group's tasks too.")
+@click.option(
+    "--fail-if-worse",
+    "is_gate",
+    is_flag=True,
+    help="Given BASE and NEW, exit 1 if NEW is clearly worse on any task, or lacks one.",
+)
 @_format_option
 @data_dir_option
 @json_option
@@ -56,22 +62,31 @@ def compare(
     metrics: Sequence[str],
     force: bool,
     in_full: bool,
+    is_gate: bool,
     form: str,
     data_dir: Path | None,
     as_json: bool,
 ) -> None:
     """Rank models task by task. A RUN may be a folder of many models."""
     from medtasks.analysis import ranking_tables as tables
-    from medtasks.analysis.compare import compare_models
+    from medtasks.analysis.compare import NothingInCommonError, compare_models
     from medtasks.analysis.formats import FORMATS, as_line
+    from medtasks.analysis.gate import failures
     from medtasks.analysis.ranking import rank_models
     from medtasks.analysis.verdict import verdict
     from medtasks.runs.models import open_models
 
     models = open_models(runs, data_dir)
-    paired = (
-        compare_models(models[0], models[1], metrics, force=force) if len(models) == 2 else None
-    )
+    if is_gate and not len(runs) == len(models) == 2:
+        raise click.UsageError("--fail-if-worse takes two runs of one model each: BASE, then NEW.")
+    try:
+        paired = (
+            compare_models(models[0], models[1], metrics, force=force) if len(models) == 2 else None
+        )
+    except NothingInCommonError:
+        if is_gate:
+            _close_gate(failures(models[0], models[1], None, metrics))
+        raise
     ranking = rank_models(
         models, metrics, on_mismatch="force" if force else "refuse", paired=paired
     )
@@ -95,3 +110,13 @@ def compare(
         else:
             shown += [*tables.curve_tables(ranking), *tables.cost_tables(ranking)]
             printing.show(f"{as_line(verdict(ranking), form)}\n\n{FORMATS[form](shown)}")
+    if is_gate:
+        _close_gate(failures(models[0], models[1], paired, metrics))
+
+
+def _close_gate(failures: Sequence[str]) -> None:
+    """On standard error, so that a table or JSON stays whole."""
+    for failure in failures:
+        click.echo(f"failed: {failure}", err=True)
+    if failures:
+        raise click.exceptions.Exit(1)
