@@ -6,12 +6,9 @@ import shutil
 import subprocess
 from types import SimpleNamespace
 
-import numpy as np
 import pytest
 from markdown_it import MarkdownIt
 
-from medtasks.analysis.ranking import clear_leads
-from medtasks.metrics.estimates import AGGREGATIONS
 from tests.support.saved_runs import edited_copy, strict_json
 from tests.support.shared import stop_for_lack_of
 from tests.support.simulated import questions, simulated_run, with_accuracy
@@ -66,17 +63,15 @@ def test_twelve_models_of_known_order_are_ranked_rightly(twelve, ranked):
     }
 
 
-def test_equal_models_are_told_apart_no_more_often_than_the_level():
-    """Six models, on 40 images of 3 questions that a model tends to get right together."""
-    generator, mean = np.random.default_rng(0), AGGREGATIONS["mean"]
-    alarms = 0
-    for _ in range(300):
-        right = generator.binomial(3, generator.beta(1, 1, (6, 40)))
-        sides = [np.column_stack([own, np.full(40, 3.0)]) for own in right]
-        alarms += bool(clear_leads(sides, mean.score))
-    assert alarms / 300 <= 0.05
-    sides[0][:, 0] = 3
-    assert clear_leads(sides, mean.score) >= {(0, other) for other in range(1, 6)}
+@pytest.mark.parametrize(("gained", "is_clear"), [(6, False), (7, True)])
+def test_two_models_get_one_verdict_alone_and_among_others(ranked, tmp_path, gained, is_clear):
+    """Over two tasks a lead needs p < 0.025: 2 / 2**7 has it, and 2 / 2**6 does not."""
+    data = questions(tmp_path / "data", {"medqa_jp": 20, "jmmlu_medical": 20})
+    for name, right in {"old": 5, "new": 5 + gained, "third": 8, "fourth": 9}.items():
+        simulated_run(tmp_path / "runs", data, name, LARGE, [n < right for n in range(20)])
+        simulated_run(tmp_path / "runs", data, name, SMALL, [n < 10 for n in range(20)])
+    for runs in ([tmp_path / "runs"], [tmp_path / "runs" / name for name in ("old", "new")]):
+        assert scores(ranked(*runs), LARGE)["old"]["rank"] == 1 + is_clear
 
 
 def test_every_format_leaves_a_lacking_task_empty(twelve, medtasks):
@@ -98,8 +93,14 @@ def test_the_verdict_comes_first(twelve, medtasks):
         return medtasks("compare", *(twelve.runs / name for name in names))[1].splitlines()[0]
 
     assert verdict("m7", "m2", "m9") == f"{LARGE}: m7 is clearly ahead of all 2 others."
-    assert verdict("m0", "m5").startswith("m5 is the only model ranked first on all 2 tasks.")
-    assert verdict("m7", "m7", "m2").endswith("cannot be told apart from m7 (run 2).")
+    assert verdict("m0", "m5") == (
+        "m5 is clearly ahead of every other model on 1 of the 2 tasks, and clearly behind on none."
+    )
+    assert verdict("m0", "m5", "m7") == (
+        "No model is clearly best on all 2 tasks. Clearly ahead of every other: m7 on 1. "
+        "Missing from some of them: m7."
+    )
+    assert verdict("m7", "m7", "m2") == f"{LARGE}: m7 (run 1), m7 (run 2) tie for the top score."
     assert verdict("m7").startswith("No task has two models")
 
 

@@ -70,6 +70,25 @@ def test_one_set_of_swaps_gives_every_pairs_exact_test():
     assert resampling.swap_p_values([MEAN.rows([1, 0])] * 2, MEAN.score) == {(0, 1): 1}
 
 
+def test_a_pairs_p_value_does_not_depend_on_the_other_sides():
+    values = np.random.default_rng(0).random((3, 300))
+    values[2, :250] = values[1, :250]
+    sides = [MEAN.rows(each) for each in values]
+    among = resampling.swap_p_values(sides, MEAN.score)[1, 2]
+    assert among == resampling.swap_p_value(sides[2], sides[1], MEAN.score)
+
+
+def test_equal_models_are_told_apart_no_more_often_than_the_level():
+    """On 3 tasks, of 40 images with 3 questions that a model tends to get right together."""
+    generator, alarms = np.random.default_rng(0), 0
+    for _ in range(300):
+        tasks = generator.binomial(3, generator.beta(1, 1, (3, 2, 40)))
+        sides = [[np.column_stack([own, np.full(40, 3.0)]) for own in task] for task in tasks]
+        p_values = [resampling.swap_p_value(*both, MEAN.score) for both in sides]
+        alarms += min(resampling.holm(p_values)) < resampling.LEVEL
+    assert alarms / 300 <= 0.05
+
+
 @given(st.integers(0, 400), st.integers(0, 400), st.integers(1, 50))
 def test_right_or_wrong_units_give_mcnemars_exact_test(gained, lost, same):
     first = MEAN.rows([0] * gained + [1] * lost + [1] * same)
@@ -142,6 +161,7 @@ def test_one_unit_has_no_interval_and_an_empty_denominator_no_value():
 def test_holms_correction_by_hand():
     assert resampling.holm([0.04, 0.01, 0.03, 0.005]) == pytest.approx([0.06, 0.03, 0.06, 0.02])
     assert resampling.holm([0.7, 0.6]) == [1, 1]
+    assert resampling.holm_by_family([0.04, 0.01, 0.03], "aba") == [0.06, 0.01, 0.06]
 
 
 @given(st.lists(st.sets(st.sampled_from("abcdefghij"), min_size=1, max_size=3), min_size=1))

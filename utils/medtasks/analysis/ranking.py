@@ -1,11 +1,10 @@
 """Any number of models by tasks, each score with its interval and its rank."""
 
+import itertools
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
-
-import numpy as np
 
 from medtasks import rotation
 from medtasks.analysis.comparability import Mismatches
@@ -13,12 +12,13 @@ from medtasks.analysis.compare import Comparison
 from medtasks.analysis.leading import chosen_metrics, judge_leads
 from medtasks.analysis.measures import Measure, has_samples, score_interval
 from medtasks.errors import first_few
-from medtasks.metrics.resampling import LEVEL, Array, Scorer, holm, swap_p_values
+from medtasks.metrics.resampling import LEVEL, holm_by_family, swap_p_values
 from medtasks.runs.model_runs import Cost, ModelRuns
 from medtasks.runs.results import Result
 from medtasks.summaries import ShownScore
 
 Leads = frozenset[tuple[str, str]]  # the labels of a model, and of one that it is clearly ahead of
+_TIE = 1e-12  # sums in another order differ in their last bits
 
 
 class Score(NamedTuple):
@@ -41,8 +41,8 @@ class Row:
     higher_is_better: bool | None
     scale: int  # for people, who know the paper's
     scores: Mapping[str, Score]  # by label, of the models that have the task
-    leads: Leads
     results: Mapping[str, Result]
+    leads: Leads = frozenset()
 
     @property
     def name(self) -> str:
@@ -64,6 +64,13 @@ class Row:
         values = {label: each.value or 0 for label, each in self.scores.items() if each.rank}
         return sorted(values, key=lambda label: sign * values[label])
 
+    @property
+    def best(self) -> list[str]:
+        """The labels that have the best score: several, where it is a tie."""
+        values = {label: self.scores[label].value or 0 for label in self.ranked}
+        top = next(iter(values.values()), 0)
+        return [label for label, value in values.items() if abs(value - top) <= _TIE]
+
 
 @dataclass(frozen=True)
 class Ranking:
@@ -81,17 +88,19 @@ def rank_models(
     on_mismatch: Mismatches.Policy = "set apart",
     paired: Comparison | None = None,
 ) -> Ranking:
-    """`paired` is the comparison of exactly two, whose findings their ranks then follow."""
+    """`paired` is the comparison of exactly two, which has made their tests already."""
     mismatches = Mismatches(on_mismatch)
     headlines = {part for model in models for part in _headlines(model)}
     lined_up = list(_lined_up(models, mismatches))
     by_judge = judge_leads(result for model in models for result in model.results)
     wanted = chosen_metrics([each.values() for _, each in lined_up], metrics, by_judge=by_judge)
-    rows = [
-        _row(setting, results, metric, bool(headlines & {*results.values()}), mismatches, paired)
+    unranked = [
+        _row(setting, results, metric, bool(headlines & {*results.values()}), mismatches)
         for (setting, results), own in zip(lined_up, wanted, strict=True)
         for metric in own
     ]
+    leads = [_leads_of_two(paired, row) for row, _ in unranked] if paired else _leads(unranked)
+    rows = [_ranked(*each, own) for each, own in zip(unranked, leads, strict=True)]
     rows.sort(key=lambda row: (not row.is_headline, _benchmark(row), _is_control(row)))
     curves = _curves(models)
     labels = [model.label for model in models]
@@ -140,28 +149,25 @@ def _row(
     metric: str,
     is_headline: bool,
     mismatches: Mismatches,
-    paired: Comparison | None,
-) -> Row:
+) -> tuple[Row, dict[str, Measure]]:
+    """Without ranks as yet, and with the measures of the models that can have one."""
     results = {label: result for label, result in results.items() if metric in result.metrics}
     first = next(iter(results.values()))
     direction = first.higher_is_better(metric)
     intervals = {label: score_interval(result, metric) for label, result in results.items()}
     defined = {label: results[label] for label, each in intervals.items() if each.value is not None}
     measures = _comparable(defined, metric, mismatches) if direction is not None else {}
-    if len(measures) < 2:
-        measures = {}
-    leads = _leads_of_two(paired, first, metric) if paired else _leads(measures, bool(direction))
     scores = {
         label: Score(
             *intervals[label],
-            rank=1 + sum(label == behind for _, behind in leads) if label in measures else None,
+            rank=None,
             items=sum(part.items for part in result.having(metric)),
             marks=result.cautions,
             undecided_rate=ShownScore(result.name, metric, result.parts).undecided,
         )
         for label, result in results.items()
     }
-    return Row(
+    row = Row(
         task=first.name,
         metric=metric,
         setting=setting,
@@ -170,9 +176,15 @@ def _row(
         higher_is_better=direction,
         scale=first.scale(metric),
         scores=scores,
-        leads=leads if measures else frozenset(),
         results=results,
     )
+    return row, measures if len(measures) > 1 else {}
+
+
+def _ranked(row: Row, measures: Mapping[str, Measure], leads: Leads) -> Row:
+    ranks = {label: 1 + sum(label == behind for _, behind in leads) for label in measures}
+    scores = {label: each._replace(rank=ranks.get(label)) for label, each in row.scores.items()}
+    return replace(row, scores=scores, leads=leads if measures else frozenset())
 
 
 def _comparable(
@@ -201,34 +213,39 @@ def _comparable(
     return {label: measures[label] for label in (leader, *agreeing) if label in measures}
 
 
-def clear_leads(sides: Sequence[Array], score: Scorer) -> set[tuple[int, int]]:
-    """A side, and one that it clearly outscores, with Holm's correction over every two."""
-    tests = swap_p_values(sides, score)
-    values = score(np.array([side.sum(axis=0) for side in sides]))
-    return {
-        (one, two) if values[one] > values[two] else (two, one)
-        for (one, two), p_holm in zip(tests, holm(list(tests.values())), strict=True)
-        if p_holm < LEVEL
-    }
+def _leads(rows: Sequence[tuple[Row, Mapping[str, Measure]]]) -> list[Leads]:
+    """Every two models are judged as they would be alone, with a correction over their tasks."""
+    tests: dict[frozenset[str], dict[int, float]] = defaultdict(dict)
+    for number, (row, measures) in enumerate(rows):
+        p_values = _p_values(measures)
+        scored = [label for label, each in row.scores.items() if each.value is not None]
+        for pair in map(frozenset, itertools.combinations(scored, 2)):
+            tests[pair][number] = p_values.get(pair, 1.0)  # alone, they may have had this test
+    leads: list[set[tuple[str, str]]] = [set() for _ in rows]
+    for pair, own in tests.items():
+        corrected = holm_by_family(list(own.values()), [rows[n][0].is_group for n in own])
+        for number in (n for n, p_holm in zip(own, corrected, strict=True) if p_holm < LEVEL):
+            row = rows[number][0]
+            low, high = sorted(pair, key=lambda label: row.scores[label].value or 0)
+            leads[number].add((high, low) if row.higher_is_better else (low, high))
+    return list(map(frozenset, leads))
 
 
-def _leads(measures: Mapping[str, Measure], higher_is_better: bool) -> Leads:
+def _p_values(measures: Mapping[str, Measure]) -> dict[frozenset[str], float]:
     if not measures:
-        return frozenset()
+        return {}
     labels, first = list(measures), next(iter(measures.values()))
-    leads = clear_leads([each.sums_by_units_of(first) for each in measures.values()], first.score)
-    return frozenset(
-        (labels[high], labels[low]) if higher_is_better else (labels[low], labels[high])
-        for high, low in leads
-    )
+    tests = swap_p_values([each.sums_by_units_of(first) for each in measures.values()], first.score)
+    return {frozenset((labels[one], labels[two])): p for (one, two), p in tests.items()}
 
 
-def _leads_of_two(paired: Comparison, result: Result, metric: str) -> Leads:
+def _leads_of_two(paired: Comparison, row: Row) -> Leads:
+    setting = next(iter(row.results.values())).setting
     return frozenset(
-        (paired.a, paired.b) if row.better == "A" else (paired.b, paired.a)
-        for row in paired.comparisons
-        if row.better and (row.task, row.metric) == (result.name, metric)
-        if result.setting in row.setting.split(" against ")
+        (paired.a, paired.b) if each.better == "A" else (paired.b, paired.a)
+        for each in paired.comparisons
+        if each.better and (each.task, each.metric) == (row.task, row.metric)
+        if setting in each.setting.split(" against ")
     )
 
 

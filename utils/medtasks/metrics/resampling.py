@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -16,8 +17,8 @@ LEVEL = 0.05
 FEWEST_UNITS = 10  # below this an interval, or a test that finds nothing, says nothing
 ROUNDS = 10_000
 _ROUNDS_FOR_A_SCORE = 2000  # enough for an interval that decides nothing
-_SEED = 1234
-_CELLS_AT_A_TIME = 2_000_000
+SEED = 1234
+CELLS_AT_A_TIME = 2_000_000
 _TIE = 1e-9  # sums in another order differ in their last bits
 
 
@@ -89,46 +90,54 @@ def swap_p_value(first: Array, second: Array, score: Scorer) -> float:
 
     Exact where the swaps have few outcomes. For right-or-wrong units it is McNemar's exact test.
     """
-    from scipy.special import gammaln
-
-    differ = np.any(second != first, axis=1)
-    if not differ.any():
-        return 1.0
-    # A gap and its opposite are one kind, of which only the number on each side matters.
-    gaps = (second - first)[differ]
-    signs = np.sign(gaps[np.arange(len(gaps)), np.argmax(gaps != 0, axis=1)])
-    kinds, counts = np.unique(gaps * signs[:, None] + 0.0, axis=0, return_counts=True)
-    if np.log(counts + 1).sum() > math.log(ROUNDS):
-        return swap_p_values([first, second], score)[0, 1]
-    swapped = np.array(list(itertools.product(*(range(n + 1) for n in counts))), dtype=float)
-    ways = gammaln(counts + 1) - gammaln(swapped + 1) - gammaln(counts - swapped + 1)
-    chances = np.exp(ways.sum(axis=1) - counts.sum() * math.log(2))
-    moved = swapped @ kinds + gaps[signs < 0].sum(axis=0)
-    as_large, defined = _as_large(first.sum(axis=0), second.sum(axis=0), moved, score)
-    return min(float(chances[as_large].sum() / chances[defined].sum()), 1.0)
+    return swap_p_values([first, second], score)[0, 1]
 
 
 def swap_p_values(sides: Sequence[Array], score: Scorer) -> dict[tuple[int, int], float]:
-    """That test for every two sides, from one set of random swaps that each side meets once."""
-    couples = list(itertools.combinations(range(len(sides)), 2))
-    rounds = max(ROUNDS, math.ceil(2 * len(couples) / LEVEL))  # so that Holm can find any
-    gaps = np.hstack([side - sides[0] for side in sides])
-    gaps = gaps[np.any(gaps != 0, axis=1)]
-    generator = np.random.default_rng(_SEED)
-
-    def swaps(size: int) -> Array:
-        bits = np.frombuffer(generator.bytes(size * len(gaps) // 8 + 1), dtype=np.uint8)
-        drawn = np.unpackbits(bits, count=size * len(gaps))
-        return drawn.reshape(size, len(gaps)).astype(np.float64)
-
-    chunks = [chunk @ gaps for chunk in _in_chunks(rounds, max(len(gaps), 1), swaps)]
-    moved = np.split(np.concatenate(chunks), len(sides), axis=1)
+    """That test for every two sides. A pair's p-value does not depend on the other sides."""
     totals = [side.sum(axis=0) for side in sides]
+    at_random = cache(lambda: _moved_at_random([side - sides[0] for side in sides]))
     found = {}
-    for one, two in couples:
-        as_large, defined = _as_large(totals[one], totals[two], moved[two] - moved[one], score)
-        found[one, two] = float((as_large.sum() + 1) / (defined.sum() + 1))
+    for one, two in itertools.combinations(range(len(sides)), 2):
+        if every := _every_swap(sides[two] - sides[one]):
+            moved, chances = every
+            as_large, defined = _as_large(totals[one], totals[two], moved, score)
+            found[one, two] = min(float(chances[as_large].sum() / chances[defined].sum()), 1.0)
+        else:
+            moved = at_random()[two] - at_random()[one]
+            as_large, defined = _as_large(totals[one], totals[two], moved, score)
+            found[one, two] = float((as_large.sum() + 1) / (defined.sum() + 1))
     return found
+
+
+def _every_swap(gaps: Array) -> tuple[Array, Array] | None:
+    """What each outcome moves from one side to the other, and its chance. None for too many."""
+    from scipy.special import gammaln  # slow to import
+
+    # A gap and its opposite are one kind, of which only the number on each side matters.
+    # Sorting by a random sum of the columns is much quicker than sorting whole rows.
+    keys = (gaps * np.random.default_rng(SEED).random(gaps.shape[1])).sum(axis=1)
+    gaps, keys = gaps[keys != 0], keys[keys != 0]
+    _, places, counts = np.unique(np.abs(keys), return_index=True, return_counts=True)
+    if np.log(counts + 1).sum() > math.log(ROUNDS):
+        return None
+    swapped = np.indices(tuple(counts + 1)).reshape(len(counts), np.prod(counts + 1)).T
+    ways = gammaln(counts + 1) - gammaln(swapped + 1) - gammaln(counts - swapped + 1)
+    kinds = gaps[places] * np.sign(keys[places])[:, None]
+    moved = swapped @ kinds + gaps[keys < 0].sum(axis=0)
+    return moved, np.exp(ways.sum(axis=1) - counts.sum() * math.log(2))
+
+
+def _moved_at_random(gaps: Sequence[Array]) -> list[Array]:
+    """For each side, by one set of swaps in which a unit's place alone decides its turns."""
+    joined, generator = np.hstack(gaps), np.random.default_rng(SEED)
+    moved, step = np.zeros((ROUNDS, joined.shape[1])), CELLS_AT_A_TIME // ROUNDS
+    for own in np.split(joined, range(step, len(joined), step)):
+        bits = np.frombuffer(generator.bytes(len(own) * ROUNDS // 8), dtype=np.uint8)
+        differ = own.any(axis=1)
+        swaps = np.unpackbits(bits.reshape(len(own), -1)[differ], axis=1)
+        moved += swaps.astype(np.float64).T @ own[differ]
+    return np.split(moved, len(gaps), axis=1)
 
 
 def _as_large(
@@ -149,6 +158,13 @@ def holm(p_values: Sequence[float]) -> list[float]:
     return corrected
 
 
+def holm_by_family(p_values: Sequence[float], families: Sequence[Hashable]) -> list[float]:
+    """Each p-value, corrected among those of its own family."""
+    pairs = list(zip(p_values, families, strict=True))
+    corrected = {own: iter(holm([p for p, f in pairs if f == own])) for own in set(families)}
+    return [next(corrected[family]) for family in families]
+
+
 def _resampled_scores(units: Array, score: Scorer, rounds: int) -> Array:
     scores: Array = np.concatenate([score(sums) for sums in _resampled_sums(units, rounds)])
     return np.extract(~np.isnan(scores), scores)
@@ -157,7 +173,7 @@ def _resampled_scores(units: Array, score: Scorer, rounds: int) -> Array:
 def _resampled_sums(units: Array, rounds: int) -> Iterator[Array]:
     """The same whatever order the units come in."""
     distinct, times = np.unique(units, axis=0, return_counts=True)
-    generator, count = np.random.default_rng(_SEED), len(units)
+    generator, count = np.random.default_rng(SEED), len(units)
     kind_of_unit = np.repeat(np.arange(len(distinct)), times)
 
     def by_kind(size: int) -> Array:
@@ -174,6 +190,6 @@ def _resampled_sums(units: Array, rounds: int) -> Iterator[Array]:
 
 
 def _in_chunks(rounds: int, width: int, draw: Callable[[int], np.ndarray]) -> Iterator[Array]:
-    size = max(_CELLS_AT_A_TIME // width, 1)
+    size = max(CELLS_AT_A_TIME // width, 1)
     for start in range(0, rounds, size):
         yield draw(min(size, rounds - start))
