@@ -4,6 +4,8 @@ import statistics
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
+import numpy as np
+
 from medtasks.errors import MedtasksError
 from medtasks.facets import UNCLASSIFIED, by_facet
 from medtasks.metrics.estimates import AGGREGATIONS
@@ -204,7 +206,7 @@ def _by_case(tasks: Sequence[TaskResult], metric: str, notes: list[str]) -> _ByC
     """Cases are told apart by their file too, so that runs on other data are never paired."""
     try:
         return {
-            (task.record.checksum, item["id"]): float(scores[metric])
+            (task.record.checksum, item["id"]): float(np.mean(scores[metric]))  # of its repeats
             for task in tasks
             for item, scores in task.scored_items()
         }

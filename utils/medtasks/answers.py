@@ -1,11 +1,12 @@
 """An item with its response: read once, when something first asks, and scored from that."""
 
 import math
+import statistics
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from medtasks import rotation
 from medtasks.base.completion import details_of
@@ -60,6 +61,12 @@ class Answer:
     item: Item
     response: Response
     verdict: str | None = None  # the judge's text, where it was asked
+    repeat: int = 0
+
+    @property
+    def each(self) -> Sequence["Answer"]:
+        """One for each time that the item was asked."""
+        return [self]
 
     @cached_property
     def parts(self) -> list[Part]:
@@ -174,3 +181,63 @@ class Answer:
 
     def _shown(self, reading: Reading) -> str | None:
         return None if reading.value is None else self.spec.hooks.shown(self.item, reading.value)
+
+
+class Repeated(Answer):
+    """An item that was asked several times. Each of its values is a list, with one for each."""
+
+    def __init__(self, repeats: Sequence[Answer]) -> None:
+        responses = [part.response for each in repeats for part in each.parts]
+        super().__init__(repeats[0].spec, repeats[0].item, cast(list[str], responses))
+        self._repeats = repeats
+
+    @property
+    def each(self) -> Sequence[Answer]:
+        return self._repeats
+
+    @cached_property
+    def parts(self) -> list[Part]:
+        return [part for each in self.each for part in each.parts]
+
+    @cached_property
+    def scores(self) -> ItemScores:
+        return {name: [each.scores[name] for each in self.each] for name in self.spec.metrics}
+
+    @property
+    def is_right(self) -> bool | None:
+        """In most of its repeats."""
+        found = [each.is_right for each in self.each]
+        return None if None in found else 2 * found.count(True) > len(found)
+
+    @cached_property
+    def entities(self) -> None:
+        return None
+
+    def value(self, metric: str) -> float:
+        return statistics.fmean(each.value(metric) for each in self.each)
+
+    def said(self, draws: int = 1) -> str | None:
+        counts = Counter(each.said(draws) or "(no answer)" for each in self.each)
+        return " / ".join(f"{text} ({n} of {counts.total()})" for text, n in counts.most_common())
+
+    def invalid_replies(self) -> list[tuple[str, str]]:
+        return [quoted for each in self.each for quoted in each.invalid_replies()][:1]
+
+
+def answer_to(spec: "TaskSpec", item: Item, response: Response, verdict: Any = None) -> Answer:
+    """With repeats, the responses come repeat by repeat, and the verdict is a list."""
+    if (times := spec.repeats) == 1:
+        return Answer(spec, item, response, verdict)
+    size, left = divmod(len(response), times)
+    if left or isinstance(response, str):
+        raise MedtasksError(
+            f"Item {item['id']} of {spec.name} lacks a response for each of {times} repeats. "
+            "Use the samples as they were saved."
+        )
+    parts = [response[n * size : (n + 1) * size] for n in range(times)]
+    return Repeated(
+        [
+            Answer(spec, item, own if size > 1 else cast(str, own[0]), verdict and verdict[n], n)
+            for n, own in enumerate(parts)
+        ]
+    )

@@ -63,9 +63,7 @@ def by_facet(tasks: Sequence[TaskResult], facet: str = "") -> tuple[dict[str, Sl
     @cache
     def column(metric: str) -> tuple[Aggregation, dict[int, int], Array]:
         having = [place for place, (spec, *_) in enumerate(scored) if metric in spec.metrics]
-        summed = AGGREGATIONS[
-            scored[having[0]][0].metrics[metric].aggregation if having else "mean"
-        ]
+        summed = scored[having[0]][0].metrics[metric].summed if having else AGGREGATIONS["mean"]
         rows = summed.rows([scored[place][2][metric] for place in having])
         return summed, {place: row for row, place in enumerate(having)}, rows
 

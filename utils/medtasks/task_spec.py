@@ -23,7 +23,7 @@ from medtasks.data.source import Item
 from medtasks.data.wording import Wording
 from medtasks.errors import MedtasksError, first_few
 from medtasks.metrics import resampling
-from medtasks.metrics.estimates import AGGREGATIONS
+from medtasks.metrics.estimates import AGGREGATIONS, Aggregation, over_repeats
 
 # A share and a similarity run from 0 to 1, but a similarity calls no response right or wrong.
 # Points are out of 100.
@@ -51,6 +51,7 @@ class Metric:
     often_undefined: bool = False  # by design, so that it needs no warning
     higher_is_better: bool | None = None
     scale: str = "share"
+    repeats: int = 1  # of the run, which asks each item so many times
 
     @classmethod
     def from_config(cls, entry: Mapping[str, Any]) -> "Metric":
@@ -63,6 +64,12 @@ class Metric:
         own = {each.name: entry[each.name] for each in fields(cls) if each.name in entry}
         own.setdefault("scale", _SCALE_BY_AGGREGATION.get(entry["aggregation"], "share"))
         return cls(**own)
+
+    @property
+    def summed(self) -> Aggregation:
+        if self.repeats == 1:
+            return AGGREGATIONS[self.aggregation]
+        return over_repeats(self.aggregation, self.repeats)
 
     @property
     def is_a_share(self) -> bool:
@@ -209,6 +216,18 @@ class TaskSpec:
 
     def wording(self, data: DataFolder) -> Wording:
         return Wording(data, self.folder / "wording.json")
+
+    @property
+    def repeats(self) -> int:
+        return next(iter(self.metrics.values())).repeats
+
+    def repeated(self, times: int) -> "TaskSpec":
+        """This task in a run that asks each item so many times."""
+        own, judges = (
+            {name: replace(metric, repeats=times) for name, metric in metrics.items()}
+            for metrics in (self.metrics, self.judge_metrics)
+        )
+        return self if times == self.repeats else replace(self, metrics=own, judge_metrics=judges)
 
     def with_judge(self) -> "TaskSpec":
         return replace(self, metrics={**self.metrics, **self.judge_metrics})

@@ -2,7 +2,7 @@
 
 import math
 import statistics
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -11,7 +11,7 @@ import numpy as np
 
 from medtasks.answers import Answer
 from medtasks.metrics import resampling
-from medtasks.metrics.estimates import AGGREGATIONS, Aggregation
+from medtasks.metrics.estimates import Aggregation, over_repeats
 from medtasks.metrics.resampling import Array, Interval
 from medtasks.runs.results import Result, Weighting
 from medtasks.runs.task_run import TaskRun, finite, reported_scores
@@ -36,6 +36,7 @@ class Measure:
     answers: Sequence[Sequence[Answer]]  # by task
     metric: str
     weighting: Weighting
+    other_repeats: int = 1  # of the runs that it is paired with
 
     @classmethod
     def of(cls, result: Result, metric: str, weighting: Weighting | None = None) -> "Measure":
@@ -114,7 +115,7 @@ class Measure:
     @cached_property
     def _rows(self) -> list[Array]:
         return [
-            self._aggregation(task).rows([answer.scores[self.metric] for answer in own])
+            self._aggregation(task).rows([self._value(task, answer) for answer in own])
             for task, own in zip(self.tasks, self.answers, strict=True)
         ]
 
@@ -138,7 +139,26 @@ class Measure:
         return units
 
     def _aggregation(self, task: TaskRun) -> Aggregation:
-        return AGGREGATIONS[task.spec.metrics[self.metric].aggregation]
+        metric = task.spec.metrics[self.metric]
+        return over_repeats(metric.aggregation, self.blocks) if self.blocks > 1 else metric.summed
+
+    @cached_property
+    def blocks(self) -> int:
+        """Every task's repeats fill so many blocks of columns evenly."""
+        return math.lcm(self.other_repeats, *(task.spec.repeats for task in self.tasks))
+
+    def _value(self, task: TaskRun, answer: Answer) -> object:
+        value = answer.scores[self.metric]
+        return [value] if self.blocks > 1 and task.spec.repeats == 1 else value
+
+
+def aligned(measures: Iterable[Measure]) -> list[Measure]:
+    """With the same columns, whatever their numbers of repeats."""
+    measures = list(measures)
+    blocks = math.lcm(*(each.blocks for each in measures))
+    return [
+        each if each.blocks == blocks else replace(each, other_repeats=blocks) for each in measures
+    ]
 
 
 def has_samples(result: Result) -> bool:
@@ -156,6 +176,17 @@ def score_interval(result: Result, metric: str) -> Interval:
     return Interval(value, value - margin, value + margin)
 
 
+def repeat_scores(result: Result, metric: str) -> list[float]:
+    """The score of each repeat by itself. A task that was asked once counts alike in all."""
+    tasks = result.having(metric)
+    own = [task.repeat_scores(metric) or [task.values[metric]] for task in tasks]
+    if (times := max(map(len, own))) == 1 or any(None in each for each in own):
+        return []
+    weights = [1 if result.weightings[metric] == "equal" else task.items for task in tasks]
+    table = np.array([np.resize(np.array(each, dtype=float), times) for each in own])
+    return list(map(float, np.average(table, axis=0, weights=weights)))
+
+
 def baselines(result: Result, metric: str) -> dict[str, float]:
     return Measure.of(result, metric).baselines() if has_samples(result) else {}
 
@@ -166,7 +197,7 @@ def share_items(first: Measure, second: Measure) -> bool:
 
 def paired_difference(first: Measure, second: Measure) -> Difference:
     """Of one task in two runs, or of two variants in one, over the items that they share."""
-    first, second = first.shared_with(second), second.shared_with(first)
+    first, second = aligned([first.shared_with(second), second.shared_with(first)])
     sides = first.sums, second.sums_by_units_of(first)
     difference = resampling.difference_interval(*sides, first.score)
     p_value = None if difference.value is None else resampling.swap_p_value(*sides, first.score)

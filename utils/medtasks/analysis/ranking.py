@@ -10,7 +10,7 @@ from medtasks import rotation
 from medtasks.analysis.comparability import Mismatches
 from medtasks.analysis.compare import Comparison
 from medtasks.analysis.leading import chosen_metrics, judge_leads
-from medtasks.analysis.measures import Measure, has_samples, score_interval
+from medtasks.analysis.measures import Measure, aligned, has_samples, score_interval
 from medtasks.errors import first_few
 from medtasks.metrics.resampling import LEVEL, holm_by_family, swap_p_values
 from medtasks.runs.model_runs import Cost, ModelRuns
@@ -234,8 +234,8 @@ def _leads(rows: Sequence[tuple[Row, Mapping[str, Measure]]]) -> list[Leads]:
 def _p_values(measures: Mapping[str, Measure]) -> dict[frozenset[str], float]:
     if not measures:
         return {}
-    labels, first = list(measures), next(iter(measures.values()))
-    tests = swap_p_values([each.sums_by_units_of(first) for each in measures.values()], first.score)
+    labels, sides = list(measures), aligned(measures.values())
+    tests = swap_p_values([each.sums_by_units_of(sides[0]) for each in sides], sides[0].score)
     return {frozenset((labels[one], labels[two])): p for (one, two), p in tests.items()}
 
 

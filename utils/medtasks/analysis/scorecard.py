@@ -1,7 +1,9 @@
 """One screen on one model: a line for each task or group that was asked for."""
 
+import statistics
+
 from medtasks.analysis.leading import judge_leads, leading_metrics
-from medtasks.analysis.measures import baselines, score_interval
+from medtasks.analysis.measures import baselines, repeat_scores, score_interval
 from medtasks.runs.model_runs import Cost, ModelRuns
 from medtasks.runs.results import Result
 from medtasks.summaries import Cell, Scorecard, ShownScore, shown, undecided_notes
@@ -47,7 +49,7 @@ def duration(seconds: float) -> str:
 
 
 def _row(result: Result, metric: str) -> dict[str, Cell]:
-    known = baselines(result, metric)
+    known, repeats = baselines(result, metric), repeat_scores(result, metric)
     return {
         "task": result.name,
         "setting": result.setting,
@@ -57,6 +59,8 @@ def _row(result: Result, metric: str) -> dict[str, Cell]:
         "items": sum(part.items for part in result.having(metric)),
         "marks": "; ".join(result.cautions),
         "undecided_rate": ShownScore(result.name, metric, result.parts).undecided,
+        "repeats": len(repeats) or 1,
+        "repeat_sd": statistics.stdev(repeats) if repeats else None,
     }
 
 
@@ -72,6 +76,7 @@ def _for_people(row: dict[str, Cell], result: Result, *, with_setting: bool) -> 
         "Metric": metric + (" (%)" if result.scale(metric) == 100 else ""),
         "Score": scaled("value") or "undefined",
         "95% interval": scaled("low") and f"{scaled('low')} to {scaled('high')}",
+        "Repeats": scaled("repeat_sd") and f"{row['repeats']}, SD {scaled('repeat_sd')}",
         "Chance": scaled("chance"),
         "Majority": scaled("majority"),
         "Items": f"{row['items']:,}",

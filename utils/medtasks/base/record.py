@@ -81,6 +81,7 @@ class Record(BaseModel, extra="allow"):
     decoding: Decoding | None = None
     seed: int | None = None
     draws: int | None = None
+    repeats: int = 1
     caps: Caps = Caps()
     thinking: bool | None = None
     route: str | None = None
@@ -101,6 +102,7 @@ class Record(BaseModel, extra="allow"):
     cut_off: int = 0  # of the replies
     cut_off_items: int | None = None
     at_cap: int = 0
+    looping: int = 0
     # The scores
     judge: str | None = None
     judge_wording: str | None = None
@@ -108,6 +110,7 @@ class Record(BaseModel, extra="allow"):
     judge_failures: int = 0
     judge_exam: Exam | None = None
     reread: dict[str, Any] = {}
+    repeat_scores: dict[str, list[float | None]] = {}
     undefined: dict[str, str] = {}
 
     @property
@@ -131,7 +134,8 @@ class Record(BaseModel, extra="allow"):
 
 
 _ONLY_IF_ANY = frozenset(
-    {"benchmark", "based_on", "changed", "caveat", "subset", "route", "chat_template_args"}
+    {"looping", "repeat_scores"}
+    | {"benchmark", "based_on", "changed", "caveat", "subset", "route", "chat_template_args"}
     | {"reasoning_closed", "prompts_cut", "rejected_items", "changed_fields", "undefined"}
     | {"unknown_finish_reasons", "lost_items", "image_max_side"}
 )

@@ -15,6 +15,7 @@ class Settings(BaseModel, frozen=True):
     data_dir: Path | None = None
     subset: PositiveInt | None = None
     draws: PositiveInt | None = None  # for tasks that sample
+    repeats: PositiveInt | None = None  # how often each item is asked, in place of the YAML's
     reasoning_tokens: NonNegativeInt = 16_384  # beside a task's cap, for a model that reasons
     allow_missing: bool = False
     fold_system: bool = False
@@ -39,7 +40,9 @@ class Settings(BaseModel, frozen=True):
     def leaves_concurrency_open(self) -> bool:
         return self.chooses_concurrency and self.num_concurrent is None
 
-    @field_validator("subset", "draws", "reasoning_tokens", "image_max_side", mode="before")
+    @field_validator(
+        "subset", "draws", "repeats", "reasoning_tokens", "image_max_side", mode="before"
+    )
     @classmethod
     def _not_a_switch(cls, value: object) -> object:
         if isinstance(value, bool):

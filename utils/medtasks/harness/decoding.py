@@ -25,6 +25,7 @@ class Decoding:
 
     settings: dict[str, Any]
     seed: int | None  # the run's. None without the bridge, which alone can deliver one
+    is_repeated: bool = False  # then greedy requests too have seeds, which keep them apart
 
     @classmethod
     def of(cls, layers: Iterable[Mapping[str, Any]], seeds: Mapping[str, int]) -> "Decoding":
@@ -45,7 +46,7 @@ class Decoding:
     def for_draw(self, task: str, item: str, draw: int) -> dict[str, Any]:
         """The settings of one request. Under one seed for all items, all would err alike."""
         settings = DiscreetArguments(deepcopy(self.settings))
-        if self.samples and self.seed is not None:
+        if (self.samples or self.is_repeated) and self.seed is not None:
             settings["seed"] = (int(digest([self.seed, task, item]), 16) + draw) % _SEEDS
         return settings
 
@@ -57,7 +58,7 @@ class Decoding:
             sent |= {"do_sample": True, "temperature": None}
         return record.Record(
             decoding=record.Decoding(**sent | {"until": as_list(sent.get("until"))}),
-            seed=self.seed if sent["do_sample"] and takes_seed else None,
+            seed=self.seed if (sent["do_sample"] or self.is_repeated) and takes_seed else None,
         )
 
 

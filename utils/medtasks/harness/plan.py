@@ -61,7 +61,7 @@ class _Silent(Backend):
 
     def __init__(self, real: Backend) -> None:
         self.lm, self._real = SimpleNamespace(world_size=1), real
-        self.needs_chat = real.needs_chat
+        self.needs_chat, self.is_a_service = real.needs_chat, real.is_a_service
 
     def check_image_count(self, count: int, place: str, users_limit: int | None) -> None:
         self._real.check_image_count(count, place, users_limit)
@@ -140,7 +140,7 @@ def _with_ours(counted: Workload, task: PackTask) -> Workload:
     return replace(
         counted,
         reasoning_allowance=allowance * counted.requests,
-        judge_calls=graded + examined,
+        judge_calls=graded * spec.repeats + examined,
         marks=[mark.label for mark in marks],
         spec=spec,
         units=spec.units(items),

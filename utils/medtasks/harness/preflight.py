@@ -12,6 +12,7 @@ from medtasks.errors import MedtasksError
 from medtasks.harness.bridge.backends import backend_for
 from medtasks.harness.bridge.backends.base import Backend
 from medtasks.harness.task.base import PackTask
+from medtasks.harness.task.generation import GenerationTask
 
 
 def check_output(output_path: str) -> None:
@@ -68,6 +69,9 @@ def check_tasks(tasks: Iterable[PackTask], backend: Backend, config: Any) -> Non
         task.check_backend(backend)
         if config.gen_kwargs and task.get_config("output_type") == "generate_until":
             task.set_config("generation_kwargs", config.gen_kwargs, update=True)  # checks them
+        if isinstance(task, GenerationTask):
+            task.is_chat = bool(config.apply_chat_template)
+            task.check_repeats(backend)
         if task.spec.has_images:
             item = max(task.data.items, key=lambda each: len(each["images"]))
             place = f"Item {item['id']} of {task.spec.name}"

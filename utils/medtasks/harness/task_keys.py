@@ -12,7 +12,7 @@ CHANGE_THE_PROTOCOL = (
 )
 HONOURED = (
     *CHANGE_THE_PROTOCOL,
-    *("task", "task_alias", "tag", "class", "num_fewshot", "metadata", "unsafe_code"),
+    *("task", "task_alias", "tag", "class", "num_fewshot", "repeats", "metadata", "unsafe_code"),
     *("should_decontaminate", "doc_to_decontamination_query"),
 )
 
@@ -47,7 +47,6 @@ REFUSED = {
     **dict.fromkeys(("training_split", "fewshot_split"), _DEMONSTRATIONS),
     **dict.fromkeys(("doc_to_target", "doc_to_choice"), _OPTIONS),
     **dict.fromkeys(("process_results", "filter_list"), _READING),
-    "repeats": "The repeated responses would be paid for and never scored",
     "gen_prefix": _PREFIX,
     "use_prompt": "Write the prompt in doc_to_text",
     "doc_to_audio": "No item has audio",
@@ -77,7 +76,7 @@ _KINDS = {
     **dict.fromkeys(
         ("generation_kwargs", "chat_generation_kwargs", "fewshot_config"), (dict, "a mapping")
     ),
-    "num_fewshot": (int, "a whole number"),
+    **dict.fromkeys(("num_fewshot", "repeats"), (int, "a whole number")),
 }
 
 
@@ -96,6 +95,8 @@ def objections(config: Config) -> Iterator[tuple[str, str]]:
             yield key, "A task has no such key. Check its spelling"
         elif key in _KINDS and value is not None and type(value) is not _KINDS[key][0]:
             yield key, f"It must be {_KINDS[key][1]}, so that the results can hold it"
+    if type(config.get("repeats")) is int and config["repeats"] < 1:
+        yield "repeats", "It must be 1 or more"
     if config.get("doc_to_image") not in (None, "images"):
         yield "doc_to_image", "It can only name the items' `images`"
     for key, value in (config.get("fewshot_config") or {}).items():

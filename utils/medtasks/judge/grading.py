@@ -1,8 +1,9 @@
 """Having a task's replies graded."""
 
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 from medtasks.answers import Answer
 from medtasks.base.completion import changed_fields, details_of
@@ -26,14 +27,15 @@ class Submitted(NamedTuple):
     response: str
     by_rule: ItemScores
 
-    @classmethod
-    def of(cls, answer: Answer) -> "Submitted":
-        assert isinstance(answer.response, str)
-        return cls(answer.item, answer.response, answer.by_rule)
+
+def submitted(answers: Iterable[Answer]) -> list[Submitted]:
+    """An item's repeats in their order."""
+    own = (each for answer in answers for each in answer.each)
+    return [Submitted(each.item, cast(str, each.response), each.by_rule) for each in own]
 
 
 class Verdicts(NamedTuple):
-    by_id: dict[str, str | None]  # None for an item that needs no judge
+    by_id: dict[str, Any]  # None for an item that needs no judge; with repeats, a list
     record: Record  # what the task's record should say of them
 
 
@@ -44,22 +46,18 @@ def grade(
     rules = hooks.judging
     assert rules, f"{task} has no rules for a judge"
     pairs = [(item, reply) for item, reply, _ in answers]
-    unanswered = {item["id"]: "" for item, reply in pairs if details_of(reply).is_unanswered}
     asked = _prompts(rules, wording, pairs)
     texts = judge.verdicts(list(asked.values()), partial(_is_readable, rules))
     graded = dict(zip(asked, map(str, texts), strict=True))
-    if failed := [str(id_) for id_, text in graded.items() if rules.read(text) is None]:
+    unread = [place for place, text in graded.items() if rules.read(text) is None]
+    if failed := list(dict.fromkeys(str(pairs[place][0]["id"]) for place in unread)):
         text = "{} verdicts stayed unreadable, or the judge gave none"
         more = (
             f" (items {first_few(failed)}). Those items count as wrong, and in "
             "judge_failure_rate; a more capable judge would give fewer."
         )
-        logger.warning(about(task, text, f"{len(failed):,} of {len(texts):,}", more=more))
-    own = [
-        Graded(item, by_rule, asked[item["id"]], graded[item["id"]])
-        for item, _, by_rule in answers
-        if item["id"] in asked
-    ]
+        logger.warning(about(task, text, f"{len(unread):,} of {len(texts):,}", more=more))
+    own = [Graded(pairs[n][0], answers[n].by_rule, asked[n], graded[n]) for n in asked]
     items = list({item["id"]: item for item, _ in pairs}.values())
     record = Record(
         judge_failures=len(failed),
@@ -68,7 +66,10 @@ def grade(
     )
     for mark in marks_of_judge(record):
         logger.warning(f"{task} {mark.flaw}, so it is marked `{mark.label}`. {mark.remedy}")
-    return Verdicts({item["id"]: None for item, _ in pairs} | unanswered | graded, record)
+    by_id: dict[str, list[str | None]] = defaultdict(list)
+    for place, (item, reply) in enumerate(pairs):
+        by_id[item["id"]].append("" if details_of(reply).is_unanswered else graded.get(place))
+    return Verdicts({id_: own if own[1:] else own[0] for id_, own in by_id.items()}, record)
 
 
 def prepare(
@@ -85,10 +86,10 @@ def prepare(
 
 def _prompts(
     rules: Judging, wording: Wording, pairs: Sequence[tuple[Item, str]]
-) -> dict[str, Messages]:
+) -> dict[int, Messages]:
     return {
-        item["id"]: prompt
-        for item, reply in pairs
+        place: prompt
+        for place, (item, reply) in enumerate(pairs)
         if not details_of(reply).is_unanswered
         and (prompt := rules.messages(item, answer_of(reply), wording))
     }

@@ -15,6 +15,8 @@ from medtasks.metrics import pairs, translation_sums
 from medtasks.metrics.resampling import Array, Scorer, bootstrap_stderr, by_unit
 
 _NO_VARIANCE = 1e-12  # of the mean square: what rounding leaves of a constant's variance
+# The mean of these over repeats is their score of the items' means.
+_ADDITIVE = ("mean", "paired_mean", "both_of_pair", "count")
 
 
 class Aggregation(NamedTuple):
@@ -40,6 +42,29 @@ class Aggregation(NamedTuple):
         if len(set(units)) < 2:
             return None
         return self.spread(by_unit(self.rows(values), units), self.score)
+
+
+def over_repeats(name: str, blocks: int) -> Aggregation:
+    """The mean of an aggregation over repeats. An item's value is a list, with one for each.
+
+    Every repeat of a corpus metric has a block of columns, and takes several if there are more.
+    """
+    base = AGGREGATIONS[name]
+
+    def by_block(values: Sequence[Any]) -> list[Array]:
+        return [base.rows([each[block % len(each)] for each in values]) for block in range(blocks)]
+
+    if name in _ADDITIVE:
+        return Aggregation(lambda v: np.mean(by_block(v), axis=0).tolist(), base.score, base.spread)
+    return Aggregation(
+        lambda values: np.hstack(by_block(values)).tolist(),
+        lambda sums: np.mean([base.score(each) for each in np.split(sums, blocks, axis=1)], axis=0),
+    )
+
+
+def by_repeat(name: str, values: Sequence[Any]) -> list[float]:
+    """The score of each repeat by itself."""
+    return [AGGREGATIONS[name].value(each) for each in zip(*values, strict=True)]
 
 
 def mean_of_tasks_stderr(

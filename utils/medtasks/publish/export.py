@@ -1,7 +1,7 @@
 """Writing a model's runs as the files that leaderboards, scorers and spreadsheets take."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from medtasks.base.saving import save
@@ -77,11 +77,24 @@ def _scorer_files(tasks: Sequence[Result], *, credentialed: bool, asked: bool) -
     files: dict[str, bytes] = {}
     for folder, results in by_benchmark.items():
         if make := optional_hook(folder, "export", "files", None):
-            files |= make([Answered(r.parts[0].spec, r.parts[0].answers) for r in results])
+            files |= _by_repeat(make, [result.parts[0] for result in results])
             if marked := [result.label for result in results if result.label != result.name]:
                 logger.warning(f"The scorers' files have no place to mark {first_few(marked)}.")
     if asked and not files:
         raise MedtasksError("The authors of these tasks publish no scorer that reads a file.")
+    return files
+
+
+def _by_repeat(
+    make: Callable[[list[Answered]], dict[str, bytes]], tasks: Sequence[TaskRun]
+) -> dict[str, bytes]:
+    """The authors' scorers take one response for each item."""
+    files: dict[str, bytes] = {}
+    times = max(task.spec.repeats for task in tasks)
+    for n in range(times):
+        own = [t for t in tasks if n < t.spec.repeats]
+        made = make([Answered(t.spec, [answer.each[n] for answer in t.answers]) for t in own])
+        files |= {f"repeat_{n + 1}/" * (times > 1) + name: each for name, each in made.items()}
     return files
 
 
@@ -111,7 +124,11 @@ def _row(task: TaskRun, view: ItemView, *, with_text: bool) -> dict[str, Cell]:
         "reply": view.reply,
         "reading": view.reading,
         "key": view.answer.gold,
-        **({"verdict": view.answer.verdict} if task.spec.is_judged else {}),
+        **(
+            {"verdict": "\n".join(each.verdict or "" for each in view.answer.each)}
+            if task.spec.is_judged
+            else {}
+        ),
     }
     right = None if view.answer.is_right is None else int(view.answer.is_right)
     return {"id": item["id"], **(text if with_text else {}), "right": right, **view.values}

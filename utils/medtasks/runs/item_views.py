@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 from medtasks.answers import Answer
 from medtasks.choices import letter_of
 from medtasks.data.source import Item
-from medtasks.metrics.estimates import AGGREGATIONS
 from medtasks.runs.saved_run import Sample
 from medtasks.runs.task_run import TaskRun
 
@@ -67,7 +66,19 @@ class ItemView:
     @property
     def parts(self) -> list[Part]:
         """Empty for an item that has one response."""
-        parts, found = self.answer.parts, []
+        if self.task.spec.repeats > 1:
+            return [part for each in self.answer.each for part in self._of_repeat(each)]
+        return self._parts_of(self.answer)
+
+    def _of_repeat(self, answer: Answer) -> list[Part]:
+        label = f"Repeat {answer.repeat + 1}"
+        if own := self._parts_of(answer):
+            return [part._replace(label=f"{label}: {part.label}") for part in own]
+        graded = f", which the judge graded {answer.verdict!r}" if answer.verdict else ""
+        return [Part(label + graded, str(answer.response), answer.said(), answer.is_right)]
+
+    def _parts_of(self, answer: Answer) -> list[Part]:
+        parts, found = answer.parts, []
         if not self.task.spec.is_rotated:
             numbered = enumerate(parts if parts[1:] else (), 1)
             return [Part(f"Response {number}", str(each.response)) for number, each in numbered]
@@ -95,7 +106,7 @@ def item_views(task: TaskRun, metrics: Collection[str] | None = None) -> list[It
     columns = {}
     for name, metric in task.spec.metrics.items():
         if metrics is None or name in metrics:
-            summed = AGGREGATIONS[metric.aggregation]
+            summed = metric.summed
             rows = summed.rows([answer.scores[name] for answer in task.answers])
             columns[name] = [None if math.isnan(v) else v for v in summed.score(rows).tolist()]
     return [

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from medtasks.answers import Answer
+from medtasks.answers import answer_to
 from medtasks.base.record import Record
 from medtasks.data.folder import DataFolder, data_root
 from medtasks.errors import MedtasksError
@@ -51,12 +51,12 @@ def _with_new_verdicts(tasks: Sequence[TaskRun], wants: Callable[[TaskRun], bool
 
 
 def _judged(task: TaskRun, judge: "Judge") -> TaskRun:
-    from medtasks.judge.grading import Submitted, grade
+    from medtasks.judge.grading import grade, submitted
 
     spec = task.spec
     wording = spec.wording(DataFolder(data_root(task.data_dir), spec.benchmark))
-    answers = [Answer(spec, sample.doc, sample.response()) for sample in task.samples]
-    verdicts, said = grade(judge, spec.name, spec.hooks, wording, list(map(Submitted.of, answers)))
+    answers = [answer_to(spec, sample.doc, sample.response()) for sample in task.samples]
+    verdicts, said = grade(judge, spec.name, spec.hooks, wording, submitted(answers))
     for warning in wording.warnings():
         warn_once(warning)
     samples = [

@@ -43,7 +43,10 @@ def _has_options(task: TaskRun) -> bool:
     spec = task.spec
     if spec.uses_likelihoods or "invalid_rate" not in spec.metrics or spec.judge_decides:
         return False
-    if not (spec.is_rotated or all(len(sample.filtered_resps) == 1 for sample in task.samples)):
+    if not (
+        spec.is_rotated
+        or all(len(sample.filtered_resps) == spec.repeats for sample in task.samples)
+    ):
         return False
     return any(_answers_to(spec, sample.doc) for sample in task.samples)
 

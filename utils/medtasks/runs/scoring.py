@@ -78,5 +78,6 @@ def _current_record(task: TaskRun) -> dict[str, Any]:
     """The run's record, with what it says of scoring brought up to date."""
     undefined = {name: each.reason for name, each in task.estimates.items() if each.value is None}
     scorer: dict[str, Any] = task.spec.hooks.scorer_record()
-    current = Record(pack_version=__version__, undefined=undefined, **scorer)
+    repeats = {name: own for name in task.spec.metrics if (own := task.repeat_scores(name))}
+    current = Record(pack_version=__version__, undefined=undefined, repeat_scores=repeats, **scorer)
     return task.record.joined(current).as_saved()

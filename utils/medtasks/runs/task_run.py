@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from medtasks import __version__
-from medtasks.answers import Answer
+from medtasks.answers import Answer, answer_to
 from medtasks.base.record import Record
 from medtasks.data.source import Item
 from medtasks.log import about, warn_once
-from medtasks.metrics.estimates import AGGREGATIONS
+from medtasks.metrics.estimates import by_repeat
 from medtasks.runs.saved_run import Sample, SavedRun
 from medtasks.scoring.losses import loss_warnings
 from medtasks.scoring.problems import invalid_warnings
@@ -43,6 +43,7 @@ class TaskRun:
     @classmethod
     def of(cls, run: SavedRun, spec: TaskSpec, data_dir: Path | None) -> "TaskRun":
         record, counts = run.record(spec), run.file.counts[spec.name]
+        spec = spec.repeated(record.repeats)
         if record.judge and spec.judge_metrics:  # saved by `score --judge`
             spec = spec.with_judge()
         shots = run.file.shots[spec.name]
@@ -149,6 +150,13 @@ class TaskRun:
     def values(self) -> Mapping[str, float | None]:
         return {name: each.value for name, each in self.estimates.items()}
 
+    def repeat_scores(self, metric: str) -> list[float | None]:
+        """The score of each repeat by itself. Empty for a task that was asked once."""
+        if self.spec.repeats == 1 or self.is_current or not self.has_samples:
+            return self.record.repeat_scores.get(metric, [])
+        values = [answer.scores[metric] for answer in self.answers]
+        return list(map(finite, by_repeat(self.spec.metrics[metric].aggregation, values)))
+
     @cached_property
     def baselines(self) -> Mapping[str, Mapping[str, float]]:
         """By metric, what guessing scores, and what the commonest answer does."""
@@ -172,11 +180,11 @@ class TaskRun:
         if self.spec.is_judged:
             item = dict(item)
             verdict = item.pop("verdict")
-        answer, logged = (
-            Answer(self.spec, item, sample.response(), verdict),
-            sample.model_extra or {},
-        )
-        if self.is_current and logged.keys() >= self.spec.metrics.keys():
+        answer = answer_to(self.spec, item, sample.response(), verdict)
+        if (
+            self.is_current
+            and (logged := sample.model_extra or {}).keys() >= self.spec.metrics.keys()
+        ):
             answer.scores = logged
         return answer
 
@@ -184,7 +192,7 @@ class TaskRun:
         for name, metric in self.spec.metrics.items():
             if (then := self.reported.get(name, Estimate(None)).value) is None:
                 continue
-            now = AGGREGATIONS[metric.aggregation].value([each.scores[name] for each in answers])
+            now = metric.summed.value([each.scores[name] for each in answers])
             if abs(then - now) > _ROUNDING:
                 text = "this version of medtasks scores its replies otherwise ({}), as shown here."
                 figure = f"{name} was {then:.4f}, and is {now:.4f}"
@@ -193,7 +201,7 @@ class TaskRun:
 
 
 def estimate(metric: Metric, values: Sequence[Any], units: Sequence[str]) -> Estimate:
-    aggregation = AGGREGATIONS[metric.aggregation]
+    aggregation = metric.summed
     if not values:
         return Estimate(None, reason="no item has a reply")
     if math.isnan(value := aggregation.value(values)):

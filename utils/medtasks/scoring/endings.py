@@ -52,6 +52,16 @@ def ending_warnings(task: str, record: Record) -> list[str]:
 
 def _remedy(record: Record) -> str:
     caps = record.caps
+    if 2 * record.looping >= record.cut_off + record.at_cap:
+        is_greedy = not (record.decoding and record.decoding.do_sample)
+        return (
+            f"{record.looping:,} repeat themselves in a loop, which more tokens would not end. "
+            + (
+                "Sample instead, as with --gen_kwargs temperature=0.6,top_p=0.95 and --repeats 3."
+                if is_greedy
+                else "Use the temperature and the penalties that the model's makers advise."
+            )
+        )
     if lowered := caps.lowered_to:
         remedy = f"The model's window, or the service's limit, left {lowered:,} tokens: raise it."
     elif caps.reasoning_tokens:

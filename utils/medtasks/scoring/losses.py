@@ -17,6 +17,7 @@ from medtasks.data.source import Item
 from medtasks.errors import first_few
 from medtasks.log import about
 from medtasks.marks import LOSSES
+from medtasks.replies.echoes import split_at_loop
 from medtasks.scoring.endings import Ending, ending_of, ending_warnings
 from medtasks.scoring.thinking import has_reasoned
 from medtasks.task_spec import TaskSpec
@@ -36,6 +37,7 @@ class Seen(NamedTuple):
     details: Details
     ending: Ending | None
     loss: str | None
+    is_a_loop: bool  # that ran until it was stopped
 
 
 def seen_in(
@@ -71,7 +73,9 @@ def seen_in(
     seen = []
     for answer, part in parts:
         details, ending = details_of(part.response), ending_of(part, thinking=thinking, cap=cap)
-        seen.append(Seen(str(answer.item["id"]), details, ending, loss_of(part, details, ending)))
+        loops = bool(ending and split_at_loop(str(part.response) or details.reasoning or "")[1])
+        loss = loss_of(part, details, ending)
+        seen.append(Seen(str(answer.item["id"]), details, ending, loss, loops))
     return seen
 
 
@@ -86,6 +90,7 @@ def counted(seen: Sequence[Seen]) -> Record:
         replies=len(seen),
         cut_off=endings[Ending.CUT_OFF],
         at_cap=endings[Ending.AT_CAP],
+        looping=sum(each.is_a_loop for each in seen),
         lost_items=lost,
         rejected=items["rejected"],
         rejected_items={

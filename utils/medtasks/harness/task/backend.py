@@ -15,6 +15,7 @@ class Backend(Protocol):
 
     lm: Any
     takes_images: bool
+    is_a_service: bool  # whose greedy responses may vary from one request to the next
     needs_chat: bool
 
     @property

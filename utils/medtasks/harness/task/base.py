@@ -1,5 +1,6 @@
 """What the harness tasks behind all pack YAML share: data, prompts, shots and the record."""
 
+import math
 from abc import abstractmethod
 from dataclasses import fields
 from functools import cache
@@ -9,7 +10,7 @@ from lm_eval.api.task import ConfigurableTask
 from lm_eval.config.task import TaskConfig
 from lm_eval.defaults import DEFAULT_OTHER_SEED
 
-from medtasks.answers import Answer
+from medtasks.answers import Answer, answer_to
 from medtasks.base.completion import details_of
 from medtasks.base.record import Record
 from medtasks.base.redaction import without_secrets
@@ -60,6 +61,7 @@ class PackTask(ConfigurableTask):  # type: ignore[misc]
         self.spec.check(self.data.items, self.wording)
         if self.spec.has_changed_prompt:
             self._check_templates()
+        self._take_repeats(self.settings.repeats or config["repeats"], config.get("draws"))
         self._demonstration_seed: int | None = None
         # The checks before a run ask first, and a large training file is then read once.
         self._draw = cache(self.data.demonstrations)
@@ -70,6 +72,7 @@ class PackTask(ConfigurableTask):  # type: ignore[misc]
             | {
                 "metric_list": [],  # or the harness would look ours up among its own
                 "process_results": "medtasks",
+                "repeats": 1,  # or the harness would copy each request, seed and all
                 "metadata": {"version": self.spec.version},
             }
         )
@@ -77,7 +80,11 @@ class PackTask(ConfigurableTask):  # type: ignore[misc]
         self._units: list[str] = []
         shares_units = len(set(self.spec.units(self.data.items))) < len(self.data.items)
         self._metrics = MetricList(
-            self.spec.metrics, shares_units, lambda: self._units, self._note_undefined
+            self.spec.metrics,
+            shares_units,
+            lambda: self._units,
+            self._note_undefined,
+            self._note_repeats,
         )
         self._aggregation_list = self._metrics.aggregations()
         self._higher_is_better = self._metrics.higher_is_better()
@@ -217,15 +224,26 @@ class PackTask(ConfigurableTask):  # type: ignore[misc]
         return doc
 
     def answer(self, doc: Item, results: list[Any]) -> Answer:
-        return Answer(self.spec, doc, self.response(results))
+        return answer_to(self.spec, doc, self.response(results))
 
     def dump_config(self) -> dict[str, Any]:
         config: dict[str, Any] = super().dump_config()
         config["metadata"] = self.config.metadata | {"medtasks": self.record.as_saved()}
+        config["repeats"] = self.spec.repeats
         name = self.config.task_alias or self.spec.name
         if (alias := marked(name, [self.record], limited=False)) != name:
             config["task_alias"] = alias
         return config
+
+    def _take_repeats(self, times: int, draws: int | None) -> None:
+        if times > 1 and (self.spec.uses_likelihoods or draws):
+            why = "`draws` says how often it samples" if draws else "log-likelihoods do not vary"
+            warn_once(about(self.spec.name, f"it is not repeated, as {why}."))
+        elif times > 1:
+            self.spec, self.record.repeats = self.spec.repeated(times), times
+
+    def _note_repeats(self, metric: str, scores: list[float]) -> None:
+        self.record.repeat_scores |= {metric: [None if math.isnan(s) else s for s in scores]}
 
     def _check_shots(self, asked: int) -> None:
         if asked < 0:

@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from lm_eval.api.instance import Instance
 from lm_eval.models.utils import postprocess_generated_text
 
-from medtasks.answers import Answer
+from medtasks.answers import Answer, answer_to
 from medtasks.base.completion import Completion
 from medtasks.base.record import Caps, Record
 from medtasks.base.redaction import without_secrets
@@ -69,7 +70,23 @@ class GenerationTask(PackTask):
             self.backend.generation_settings() if self.backend else {},
             *self._users_layers,
         ]
-        return Decoding.of(layers, self.backend.seeds() if self.backend else {})
+        decoding = Decoding.of(layers, self.backend.seeds() if self.backend else {})
+        return replace(decoding, is_repeated=self.spec.repeats > 1)
+
+    def check_repeats(self, backend: Backend) -> None:
+        if self.spec.repeats > 1 and not (self.decoding.samples or backend.is_a_service):
+            raise MedtasksError(
+                f"{self.spec.name} decodes greedily, so its {self.spec.repeats} repeats on a local "
+                "model would be the same. Add --gen_kwargs temperature=0.6, or what the model's "
+                "makers advise, or drop the repeats."
+            )
+
+    def build_all_requests(self, **options: Any) -> None:
+        if self.spec.repeats > 1:
+            self.require_bridge("would give every repeat the same seed")
+        super().build_all_requests(**options)
+        if self.backend:
+            self.check_repeats(self.backend)
 
     def construct_requests(
         self, doc: Item, ctx: list[Question], metadata: Any, **_rest: Any
@@ -80,9 +97,10 @@ class GenerationTask(PackTask):
         arguments = [
             (
                 question.context,
-                self._settings_of_draw(doc, number * draws + draw),
+                self._settings_of_draw(doc, (repeat * len(ctx) + number) * draws + draw),
                 *self.request_extras(question),
             )
+            for repeat in range(self.spec.repeats)
             for number, question in enumerate(ctx)
             for draw in range(draws)
         ]
@@ -144,7 +162,7 @@ class GenerationTask(PackTask):
         for request, reply in zip(self.instances, replies, strict=True):
             by_id[request.doc["id"]].append(reply)
         self._answers = {
-            id_: Answer(self.spec, docs[id_], self.response(own)) for id_, own in by_id.items()
+            id_: answer_to(self.spec, docs[id_], self.response(own)) for id_, own in by_id.items()
         }
         thinking = bool(self.record.thinking)
         own = seen_in(self._answers.values(), thinking=thinking, served=self._most_served)

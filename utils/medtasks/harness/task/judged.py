@@ -13,7 +13,7 @@ from medtasks.harness.task.backend import Backend
 from medtasks.harness.task.generation import GenerationTask
 from medtasks.judge.client import Judge
 from medtasks.judge.endpoint import Endpoint
-from medtasks.judge.grading import Submitted, grade, prepare
+from medtasks.judge.grading import grade, prepare, submitted
 
 
 class JudgedTask(GenerationTask):
@@ -21,7 +21,7 @@ class JudgedTask(GenerationTask):
         super().__init__(definition)
         self.spec.judging.messages(self.data.items[0], "", self.wording)  # so that a gap shows now
         self.record_wording()
-        self._verdicts: dict[str, str | None] = {}
+        self._verdicts: dict[str, Any] = {}
 
     def check_backend(self, backend: Backend) -> None:
         super().check_backend(backend)
@@ -46,13 +46,15 @@ class JudgedTask(GenerationTask):
     def answer(self, doc: Item, results: list[Any]) -> Answer:
         if not self._verdicts:
             # The harness scores one item at a time; ask for all at once.
-            own = list(map(Submitted.of, self._answers.values()))
+            own = submitted(self._answers.values())
             ask = partial(grade, self._judge, self.spec.name, self.spec.hooks, self.wording)
             assert self.backend
             self._verdicts, said = on_first_rank(self.backend.lm, own, ask)
             self.record.add(said)
         answer = super().answer(doc, results)
-        answer.verdict = self._verdicts[doc["id"]]
+        verdict = self._verdicts[doc["id"]]
+        for each in answer.each:
+            each.verdict = verdict[each.repeat] if self.spec.repeats > 1 else verdict
         return answer
 
     def as_scored(self, doc: Item) -> Item:

@@ -13,7 +13,7 @@ from typing import Any
 from lm_eval.api.metrics import mean
 
 from medtasks.benchmark import ItemScores
-from medtasks.metrics.estimates import AGGREGATIONS
+from medtasks.metrics.estimates import by_repeat
 from medtasks.task_spec import Metric
 
 
@@ -23,11 +23,12 @@ class MetricList:
     items_share_units: bool
     units: Callable[[], Sequence[str]]  # of the scored items, in the order of their values
     on_undefined: Callable[[str], None]  # hears the name of each metric that comes out as NaN
+    on_repeats: Callable[[str, list[float]], None]  # hears each metric's score in every repeat
 
     def aggregations(self) -> dict[str, Callable[[Sequence[Any]], Any]]:
         functions: dict[str, Callable[[Sequence[Any]], Any]] = {}
         for name, metric in self.metrics.items():
-            functions[name] = mean if metric.aggregation == "mean" else partial(self._value, name)
+            functions[name] = mean if _is_plain_mean(metric) else partial(self._value, name)
             if self._has_own_stderr(metric):
                 functions[f"{name}_stderr"] = partial(self._stderr, metric)
         return functions
@@ -47,14 +48,21 @@ class MetricList:
         return values
 
     def _has_own_stderr(self, metric: Metric) -> bool:
-        return metric.aggregation != "mean" or self.items_share_units
+        return not _is_plain_mean(metric) or self.items_share_units
 
     def _value(self, name: str, values: Sequence[Any]) -> float:
-        value = AGGREGATIONS[self.metrics[name].aggregation].value(values)
+        metric = self.metrics[name]
+        value = metric.summed.value(values)
+        if metric.repeats > 1:
+            self.on_repeats(name, by_repeat(metric.aggregation, values))
         if math.isnan(value):
             self.on_undefined(name)
         return value
 
     def _stderr(self, metric: Metric, values: Sequence[Any]) -> float | str:
-        stderr = AGGREGATIONS[metric.aggregation].stderr(values, self.units())
+        stderr = metric.summed.stderr(values, self.units())
         return "N/A" if stderr is None else stderr
+
+
+def _is_plain_mean(metric: Metric) -> bool:
+    return metric.aggregation == "mean" and metric.repeats == 1

@@ -28,6 +28,7 @@ _STOCK_TIMEOUT = 300
 class ApiBackend(Backend):
     """A completions API. The harness calls it multimodal, but it has no place for an image."""
 
+    is_a_service = True
     unread_tokens = 0
 
     def __init__(self, lm: Any) -> None:

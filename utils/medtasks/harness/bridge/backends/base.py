@@ -38,6 +38,7 @@ _AUTO_PROBE = 32  # stands for a batch size of "auto"
 class Backend:
     takes_images = False
     needs_chat = False
+    is_a_service = False
     gives_likelihoods = True
     gives_image_likelihoods = False
     has_queue = False  # which takes the requests of all tasks, and can stop after any of them
