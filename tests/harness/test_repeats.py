@@ -22,7 +22,15 @@ TASKS = [
     *("asclepius_mc", "mediconfusion_mc", "jmedbench_nrner", "jmedbench_ejmmt_ja_en"),
     *("jmedbench_jcsts_gen", "asclepius_mc_rotated", "asclepius_judged", "medsyn_en"),
 ]
-TEXTS = ("A", "B", "1", "4", "発熱、咳", "Take one tablet after each meal.", "The wound healed.")
+TEXTS = (
+    "A",
+    "B",
+    "1",
+    "4",
+    "頭痛、アセトアミノフェン",
+    "Take one tablet after each meal.",
+    "The wound healed.",
+)
 
 
 def by_seed(request, shift=0):
@@ -114,7 +122,7 @@ def test_they_are_cached_by_seed(server, tmp_path):
 
 def test_a_dry_run_counts_them_and_a_stopped_run_resumes(server, medtasks, tmp_path):
     command = "run", "--tasks", "asclepius_mc", *flags(server), "--output_path", tmp_path / "out"
-    assert json.loads(medtasks(*command, "--dry-run", "--json")[1])["total"]["requests"] == 6
+    assert json.loads(medtasks(*command, "--dry-run", "--json")[1])["requests"] == 6
     answered, lock = [], Lock()
 
     def four_then_no_key(request):

@@ -7,6 +7,7 @@ import pytest
 from lm_eval.loggers import WandbLogger
 
 from medtasks import MedtasksError
+from medtasks.answers import Answer
 from medtasks.harness.bridge.patching import replaced
 from medtasks.harness.catalogue import Catalogue
 from tests.support.harness import run
@@ -85,9 +86,10 @@ def test_wandb_gets_every_tasks_table(server, monkeypatch, tmp_path):
 
 
 def test_no_response_to_a_confidential_item_is_quoted():
-    spec, scores = Catalogue().tasks["asclepius_mc"], {"invalid_rate": 1.0}
-    assert spec.invalid_replies({"id": "1"}, "Hm.", scores) == [("1", "Hm.")]
-    assert spec.invalid_replies({"id": "1", "confidential": True}, "Hm.", scores) == []
+    spec = Catalogue().tasks["asclepius_severity"]
+    item = {"id": "1", "kind": "severity", "question": "Is it mild or severe?", "target": "mild"}
+    assert Answer(spec, item, "Hm.").invalid_replies() == [("1", "Hm.")]
+    assert Answer(spec, item | {"confidential": True}, "Hm.").invalid_replies() == []
 
 
 def test_a_patch_of_a_name_that_is_gone_is_refused():

@@ -157,6 +157,8 @@ def test_constant_answers_on_the_blind_twins(server):
         "replies": 1175,
         "cut_off": 0,
         "at_cap": 0,
+        **dict.fromkeys(("cut_off_items", "empty", "error_texts", "failed"), 0),
+        **dict.fromkeys(("other_model", "unknown_finish"), 0),
     }
 
 

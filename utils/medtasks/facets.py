@@ -29,12 +29,16 @@ class Slice:
         return len(self._own(metric)[0])
 
     def sums(self, metric: str) -> Array:
+        """Of a repeat, on average."""
+        return np.asarray(self._sums(metric).reshape(self._column(metric)[0].blocks, -1).mean(0))
+
+    def _sums(self, metric: str) -> Array:
         return np.array([math.fsum(column) for column in self._own(metric)[1].T.tolist()])
 
     def value(self, metric: str) -> float | None:
         if not self.count(metric):
             return None
-        value = float(self._column(metric)[0].score(self.sums(metric)[None])[0])
+        value = float(self._column(metric)[0].score(self._sums(metric)[None])[0])
         return None if math.isnan(value) else value
 
     def stderr(self, metric: str) -> float | None:

@@ -24,6 +24,7 @@ class Aggregation(NamedTuple):
     score: Scorer
     spread: Callable[[Array, Scorer], float | None] = bootstrap_stderr  # from each unit's row
     is_over_pairs: bool = False  # then an item's value is its pair's id and a number
+    blocks: int = 1  # of like columns, for the repeats
 
     def rows(self, values: Sequence[Any]) -> Array:
         return np.asarray(self.row_values(values), dtype=np.float64)
@@ -59,6 +60,7 @@ def over_repeats(name: str, blocks: int) -> Aggregation:
     return Aggregation(
         lambda values: np.hstack(by_block(values)).tolist(),
         lambda sums: np.mean([base.score(each) for each in np.split(sums, blocks, axis=1)], axis=0),
+        blocks=blocks,
     )
 
 

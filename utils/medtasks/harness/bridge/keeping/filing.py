@@ -19,7 +19,6 @@ class Filed:
     store: Store
     request: Instance
     backend: Backend
-    keeps_samples: bool = True
 
     def get(self, key: str) -> Answer | None:
         own, seed = self._own(key), self._seed

@@ -135,7 +135,6 @@ class _ModelsPart:
 
     journal: Journal
     model: str
-    keeps_samples: bool = True
 
     def get(self, key: str) -> Answer | None:
         return self.journal.get(self.model, key)

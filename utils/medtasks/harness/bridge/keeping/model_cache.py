@@ -12,8 +12,6 @@ from medtasks.log import warn_once
 class ModelCache:
     """The harness's own tasks share the database, under the keys that they have always had."""
 
-    keeps_samples = False
-
     def __init__(self, database: Any, model: Mapping[str, Any]) -> None:
         self._database, self._model = database, model
         self._prefix = f"medtasks2-{identity.key(model)}-"

@@ -12,8 +12,6 @@ Answer = Completion | Likelihood
 
 
 class Store(Protocol):
-    keeps_samples: bool  # replies drawn at random, which no other run may take for its own
-
     def get(self, key: str) -> Answer | None: ...
 
     def put(self, key: str, answer: Answer) -> None: ...
