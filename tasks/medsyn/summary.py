@@ -9,7 +9,8 @@ import numpy as np
 from medtasks.errors import MedtasksError
 from medtasks.facets import UNCLASSIFIED, by_facet
 from medtasks.metrics.estimates import AGGREGATIONS
-from medtasks.metrics.resampling import Interval, difference_interval
+from medtasks.metrics.intervals import SHARE
+from medtasks.metrics.resampling import Interval
 from medtasks.plots import Point, Scatter
 from medtasks.published import is_comparable, left_out_note, published_tables
 from medtasks.summaries import Cell, Table, TaskResult, titled
@@ -218,8 +219,10 @@ def _by_case(tasks: Sequence[TaskResult], metric: str, notes: list[str]) -> _ByC
 def _paired(first: _ByCase, second: _ByCase, column: str) -> dict[str, Cell]:
     """The first less the second."""
     cases, mean = [case for case in first if case in second], AGGREGATIONS["mean"]
-    before, after = (mean.rows([side[case] for case in cases]) for side in (second, first))
-    value, low, high = difference_interval(before, after, mean.score) if cases else Interval(None)
+    value, low, high = Interval(None)
+    if cases:
+        one, two = (mean.sampled(mean.rows([s[c] for c in cases]), SHARE) for s in (first, second))
+        value, low, high = one.less(two).interval
     return {column: value, "low": low, "high": high, "pairs": len(cases)}
 
 

@@ -3,6 +3,7 @@ import shutil
 
 import pytest
 from sacrebleu import BLEU
+from scipy.stats import binomtest
 
 from medtasks.analysis.measures import Measure, paired_difference
 from medtasks.runs.models import open_model
@@ -159,4 +160,5 @@ def test_twins_of_one_run_can_be_paired(two_runs):
     model = open_model(two_runs.first)
     twins = [model.named(name)[0] for name in ("asclepius_yesno", "asclepius_yesno_blind")]
     found = paired_difference(*(Measure.of(twin, "acc") for twin in twins))
-    assert found == (0.5, 0.5, (0, 0, 0), 1, 2, 2)
+    unseen = binomtest(0, 2).proportion_ci().high  # the share of units that may yet differ
+    assert found == (0.5, 0.5, pytest.approx((0, -unseen, unseen), abs=0.001), 1, 2, 2)

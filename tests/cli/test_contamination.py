@@ -78,7 +78,7 @@ def test_liking_related_neighbours_is_no_sign_but_knowing_what_comes_next_is():
         examine(Probe(model), items, ["item-order"], Effort()) for model in (grouping, remembering)
     )
     assert (clean.details["p_shuffled"] < 0.001, clean.p_value, clean.flagged) == (True, 1, False)
-    assert (seen.p_value < 0.001, seen.low > 0.9, seen.flagged, seen.units) == (True,) * 3 + (20,)
+    assert (seen.p_value < 0.001, seen.low > 0.75, seen.flagged, seen.units) == (True,) * 3 + (20,)
 
 
 def test_a_preference_for_the_options_order_is_opt_in_and_not_called_proof(questions):

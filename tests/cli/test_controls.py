@@ -1,13 +1,15 @@
 """What `summary` and `report` say of a task beside its twins."""
 
 import json
+import random
 import re
 
 import pytest
+from scipy.stats import binomtest
 
 from tests.support.cases import case, data_root
 from tests.support.saved_runs import saved_run
-from tests.support.shared import jmedbench_root
+from tests.support.shared import jmedbench_root, shared, shared_json, write_jsonl
 
 OPTIONS = ["Asthma", "Croup", "Gout", "Mumps"]
 
@@ -48,12 +50,13 @@ def test_image_baselines_and_position_by_hand(half_looking, medtasks):
         ),
         ("medsyn_en_fdx_rotated", "position"): (
             0.125,
-            "0.125 of its 0.625 depends on where the answer stands; A gets the most answers, 62%",
+            "0.125 of its 0.625 is from items that it gets wrong in some rotation; "
+            "A gets the most answers, 62%",
         ),
     }
-    # Half of 40 differences are 1: a t interval reaches 2.023 * 0.0801 to each side.
-    image = found["medsyn_en_fdx", "image"]
-    assert (image["low"], image["high"]) == pytest.approx((0.338, 0.662), abs=0.02)
+    chance, expected = found["medsyn_en_fdx", "chance"], binomtest(30, 40).proportion_ci()
+    assert (chance["low"] + 0.25, chance["high"] + 0.25) == pytest.approx(expected)
+    assert chance["p_value"] == pytest.approx(2 * binomtest(30, 40, 0.25, "greater").pvalue)
 
 
 def test_the_report_says_the_same(half_looking, medtasks, tmp_path):
@@ -104,3 +107,34 @@ def test_a_finding_must_hold_among_all_the_findings(medtasks, tmp_path):
     image = findings(medtasks, root / "out")["medsyn_en_fdx", "image"]
     assert (image["p_value"], image["p_holm"]) == pytest.approx((2 / 2**6, 5 * 2 / 2**6))
     assert image["finding"] == "No clear gain from the image"
+
+
+def test_a_guesser_gains_nothing_by_the_image_where_the_blind_model_refuses(medtasks, tmp_path):
+    cases = [case(f"c{n}", options=OPTIONS, fdx=OPTIONS[n % 4]) for n in range(48)]
+
+    def answer(request):
+        return "Asthma" if request.images else "I cannot see any image."
+
+    tasks = "medsyn_en_fdx,medsyn_en_fdx_blind"
+    saved_run(tmp_path / "out", tasks, answer, data=data_root(tmp_path, cases))
+    image = findings(medtasks, tmp_path / "out")["medsyn_en_fdx", "image"]
+    assert (image["difference"], image["finding"]) == (0.25, "No clear gain from the image")
+
+
+def test_a_guesser_of_pairs_beats_neither_the_blind_model_nor_the_majority(medtasks, tmp_path):
+    """Both of those get no pair right, and a coin gets a quarter."""
+    coin, pairs = random.Random(0), shared_json("mediconfusion/dataset.json")
+    ids = [f"{pair}_{number}" for pair in pairs for number in (1, 2)]
+    for task, letters in (("mediconfusion_mc", "AB"), ("mediconfusion_mc_blind", "A")):
+        rows = [{"id": id, "reply": coin.choice(letters)} for id in ids]
+        given = "--predictions", write_jsonl(tmp_path / "replies.jsonl", rows), "--name", "coin"
+        saved = "--data-dir", shared(), "-o", tmp_path / "out"
+        status, _, errors = medtasks("score", "--task", task, *given, *saved)
+        assert status == 0, errors
+    found = findings(medtasks, tmp_path / "out")
+    assert {key: row["metric"] for key, row in found.items() if key[0] == "mediconfusion_mc"} == {
+        ("mediconfusion_mc", "chance"): "set_acc",
+        ("mediconfusion_mc", "majority"): "acc",
+        ("mediconfusion_mc", "image"): "acc",
+    }
+    assert all(row["finding"].startswith(("No clear", "Not clear")) for row in found.values())

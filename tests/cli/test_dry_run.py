@@ -1,7 +1,6 @@
 """`medtasks run --dry-run`, against what real runs then send to a loopback server."""
 
 import json
-import math
 import re
 
 import pytest
@@ -164,27 +163,33 @@ def test_a_pilot_gives_tokens_time_and_cost(launch, plan, server, tmp_path):
 
 
 def test_intervals_and_subsets_are_the_textbook_ones(plan):
-    """A share at one half has ±1.96 * 50 / sqrt(n), so ±5 takes 385 items, and ±2 takes 2,401."""
+    """A share at one half has ±(98 / sqrt(n) + 50 / n), with the continuity correction."""
     tasks = "asclepius_mc_blind,mediconfusion_mc_blind,jmedbench_jcsts_gen,jmedbench_ejmmt_en_ja"
     planned = plan(tasks, "--metadata", '{"subset": 100}', data=shared())
     intervals = {task["task"]: task["interval"] for task in planned["tasks"]}
     assert intervals["asclepius_mc_blind"] == {
         "metric": "acc",
-        "margin": pytest.approx(9.8, abs=0.001),
-        "subsets": {"1": None, "2": None, "5": 385},
+        "margin": pytest.approx(10.3, abs=0.001),
+        "subsets": {"1": None, "2": None, "5": 404},
     }
     pairs = intervals["mediconfusion_mc_blind"]
-    assert (pairs["margin"], pairs["subsets"]["5"]) == (pytest.approx(98 / 50**0.5, abs=0.01), None)
-    assert intervals["jmedbench_jcsts_gen"]["subsets"]["5"] == math.ceil((196 / 5) ** 2)
+    assert (pairs["margin"], pairs["subsets"]["5"]) == (
+        pytest.approx(98 / 50**0.5 + 1, abs=0.01),
+        None,
+    )
+    assert intervals["jmedbench_jcsts_gen"]["subsets"]["5"] == 1577  # 196 / √n + 100 / n
     assert intervals["jmedbench_ejmmt_en_ja"]["margin"] is None
 
 
-def test_a_groups_subset_is_for_each_of_its_tasks(plan, tmp_path):
+@pytest.mark.parametrize(("is_shared", "units", "subset"), [(False, 300, 135), (True, 100, None)])
+def test_a_groups_subset_is_for_each_of_its_tasks(plan, tmp_path, is_shared, units, subset):
+    """±5 takes 404 units, and three tasks on the same 200 passages do not have so many."""
     rows = [{"question": f"{n}", "options": ["a", "b"], "answer_idx": 0} for n in range(200)]
     for name in ("crade", "rrtnm", "smdis"):
+        own = "" if is_shared else name
         jmedbench_root(
-            tmp_path, name, [row | {"metadata": {"context": row["question"]}} for row in rows]
+            tmp_path, name, [row | {"metadata": {"context": own + row["question"]}} for row in rows]
         )
     (group,) = plan("jmedbench_dc_gen", "--limit", "100", data=tmp_path)["groups"]
-    assert (group["items"], group["interval"]["subsets"]["5"]) == (300, math.ceil(384.15 / 3))
-    assert group["interval"]["margin"] == pytest.approx(98 / 300**0.5, abs=0.001)
+    assert (group["items"], group["interval"]["subsets"]["5"]) == (300, subset)
+    assert group["interval"]["margin"] == pytest.approx(98 / units**0.5 + 50 / units, abs=0.001)

@@ -253,7 +253,7 @@ def test_models_are_ranked_by_findings_too(reporters, printed, page):
     }
     assert leads == {"rougeL": False, "findings_f1": True}
     assert metrics_of(document, "clinicbench_iu_xray") == ["rougeL", "findings_f1"]
-    assert "all 7 scores" in document["verdict"]  # of a group and three tasks
+    assert "of the 7 scores" in document["verdict"]  # of a group and three tasks
     asked = printed("compare", *reporters, "--metric", "rougeL", "--json")
     assert metrics_of(asked, "asclepius_report") == ["rougeL"]
     links = re.findall(r'href="#(score-asclepius[^"]*)"', page(*reporters))

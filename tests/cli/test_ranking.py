@@ -8,6 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 from markdown_it import MarkdownIt
+from scipy.stats import binomtest
 
 from tests.support.saved_runs import edited_copy, strict_json
 from tests.support.shared import stop_for_lack_of
@@ -55,8 +56,8 @@ def test_twelve_models_of_known_order_are_ranked_rightly(twelve, ranked):
     found = scores(document, LARGE)
     assert [found[name]["rank"] for name in best_first] == list(range(1, 13))
     assert {name: found[name]["value"] for name in found} == pytest.approx(ACCURACIES)
-    # 92 of 200: 1.97 standard errors of 0.035 to each side.
-    assert (found["m1"]["low"], found["m1"]["high"]) == pytest.approx((0.39, 0.53), abs=0.011)
+    expected = binomtest(92, 200).proportion_ci()
+    assert (found["m1"]["low"], found["m1"]["high"]) == pytest.approx(expected)
     assert {name: each["rank"] for name, each in scores(document, SMALL).items()} == {
         "m0": 1,
         "m5": 1,

@@ -161,10 +161,10 @@ def test_pairs_stay_together_and_nothing_overflows(browser, of_both, width):
 def test_scores_stand_beside_their_references(browser, of_both):
     with opened(browser, of_both) as page:
         assert lines(page, "asclepius_yesno") == [
-            "org/first: 0.5000 (0.0000 to 1.0000)",
-            "org/second: 0.5000 (0.0000 to 1.0000)",
-            "org/first, blind: 0.5000 (0.0000 to 1.0000)",
-            "org/second, blind: 0.5000 (0.0000 to 1.0000)",
+            "org/first: 0.5000 (0.0126 to 0.9874)",
+            "org/second: 0.5000 (0.0126 to 0.9874)",
+            "org/first, blind: 0.5000 (0.0126 to 0.9874)",
+            "org/second, blind: 0.5000 (0.0126 to 0.9874)",
             "Chance: 0.5000",
             "Majority answer: 0.5000",
         ]
@@ -222,7 +222,7 @@ def test_a_run_without_samples_has_its_scores(browser, report, two_runs, tmp_pat
     path, errors = report(shutil.copy(results_path(two_runs.first), tmp_path))
     assert "--log_samples" in errors
     with opened(browser, path) as page:
-        assert lines(page, "asclepius_yesno")[0] == "org/first: 0.5000 (-0.4800 to 1.48)"
+        assert lines(page, "asclepius_yesno")[0] == "org/first: 0.5000 (0.0126 to 0.9874)"
         assert page.inner_text("#count") == "0 of 0 items"
 
 

@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 from medtasks import MedtasksError, sample_path
-from medtasks.metrics import resampling
 from medtasks.metrics.estimates import over_repeats
+from medtasks.metrics.intervals import SHARE
 from tests.support.harness import record, run
 from tests.support.saved_runs import results_of, saved_run
 
@@ -179,6 +179,6 @@ def test_intervals_hold_their_level(name):
     for _ in range(trials):
         right = generator.random((30, 5)) < generator.beta(0.6, 0.4, size=(30, 1))  # mean 0.6
         values = right * 1.0 if name == "mean" else np.stack([right, np.ones_like(right)], axis=2)
-        _, low, high = resampling.interval(summed.rows(values.tolist()), summed.score, rounds=500)
+        _, low, high = summed.sampled(summed.rows(values.tolist()), SHARE).interval
         covered += low <= 0.6 <= high
     assert covered / trials >= 0.93

@@ -10,8 +10,9 @@ from sacrebleu import BLEU, CHRF
 from scipy.stats import pearsonr
 from sklearn.metrics import precision_recall_fscore_support
 
-from medtasks.metrics.estimates import AGGREGATIONS, mean_of_tasks_stderr
+from medtasks.metrics.estimates import AGGREGATIONS
 from medtasks.metrics.sets import set_fractions
+from medtasks.metrics.task_means import independent_stderr
 from medtasks.metrics.translation import score_sentence
 from tests.support.shared import jmedbench_rows
 
@@ -101,7 +102,7 @@ def test_a_groups_standard_error_is_the_harnesss():
         (True, pooled_sample_stderr(stderrs, sizes)),
         (False, unweighted_mean_stderr(stderrs)),
     ):
-        assert mean_of_tasks_stderr(stderrs, sizes, weighted=weighted) == pytest.approx(expected)
+        assert independent_stderr(stderrs, sizes, weighted=weighted) == pytest.approx(expected)
 
 
 sentences = st.lists(st.sampled_from(["a", "b", "the", "lung", "is", "."]), max_size=7).map(

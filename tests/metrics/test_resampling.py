@@ -1,5 +1,4 @@
 import itertools
-import math
 import random
 
 import numpy as np
@@ -124,38 +123,6 @@ def test_many_kinds_of_unit_agree_with_scipys_permutation_test():
     found = resampling.swap_p_value(MEAN.rows(first), MEAN.rows(second), MEAN.score)
     assert 0.01 < expected.pvalue < 0.9
     assert found == pytest.approx(expected.pvalue, abs=0.015)
-
-
-def test_intervals_over_clustered_items_cover_the_truth():
-    """Each of 60 images has 1 to 8 questions, and suits one model or the other."""
-    generator = np.random.default_rng(0)
-    covered = {"by image": 0, "by question": 0}
-    for trial in range(1000):
-        images = np.repeat(np.arange(60), generator.integers(1, 9, 60))
-        tilt = generator.uniform(-0.35, 0.35, 60)[images]
-        first, second = (
-            MEAN.rows(generator.random(len(images)) < chance) for chance in (0.5 - tilt, 0.6 + tilt)
-        )
-        by_image = [resampling.by_unit(rows, images.tolist()) for rows in (first, second)]
-        trials = {"by image": by_image, "by question": (first, second)}
-        for name in list(trials)[: 2 if trial < 200 else 1]:
-            found = resampling.difference_interval(*trials[name], MEAN.score, rounds=1000)
-            covered[name] += found.low <= 0.1 <= found.high
-    assert 0.93 <= covered["by image"] / 1000 <= 0.97
-    assert covered["by question"] / 200 < 0.88  # so the clusters do matter here
-
-
-def test_an_interval_over_many_distinct_units_is_the_normal_one_in_any_order():
-    values = np.random.default_rng(0).normal(size=400)
-    found = resampling.interval(MEAN.rows(values), MEAN.score)
-    margin = 1.966 * values.std(ddof=1) / math.sqrt(400)
-    assert found[1:] == pytest.approx((values.mean() - margin, values.mean() + margin), abs=0.008)
-    assert resampling.interval(MEAN.rows(values[::-1]), MEAN.score)[1:] == found[1:]
-
-
-def test_one_unit_has_no_interval_and_an_empty_denominator_no_value():
-    assert resampling.interval(MEAN.rows([1]), MEAN.score) == (1, None, None)
-    assert resampling.interval(np.zeros((3, 2)), MEAN.score) == (None, None, None)
 
 
 def test_holms_correction_by_hand():

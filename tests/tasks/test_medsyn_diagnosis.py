@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from scipy.stats import binomtest
 
 from medtasks import MedtasksError, tasks_path
 from medtasks.task_spec import import_from
@@ -118,8 +119,9 @@ def test_scores_and_the_gap_by_hand(tmp_path, answering, medtasks):
 
     gap, specialties = json.loads(medtasks("summary", output, "--json")[1])["tables"]
     (row,) = gap["rows"]
-    # One case in four differs, and a resample draws it from none to four times.
-    assert [row["gap"], row["low"], row["high"]] == [0.25, 0, 1]
+    # One case in four gains. The limits add one that loses, and one that gains.
+    expected = [0.25, 0.05**0.25 - 1, binomtest(1, 4).proportion_ci().high]
+    assert [row["gap"], row["low"], row["high"]] == pytest.approx(expected, abs=0.02)
     assert gap["title"].endswith("(custom data)")
     assert {"specialty": "Chest", "cases": 2, "ddx_coverage": 0.5, "fdx_acc": 0.5} in specialties[
         "rows"

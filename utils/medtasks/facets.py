@@ -10,9 +10,9 @@ import numpy as np
 
 from medtasks.benchmark import Hooks
 from medtasks.metrics import resampling
-from medtasks.metrics.estimates import AGGREGATIONS, Aggregation
 from medtasks.metrics.resampling import Array, Interval
 from medtasks.summaries import Cell, Table, TaskResult, titled
+from medtasks.task_spec import Metric
 
 UNCLASSIFIED = "(unclassified)"
 
@@ -23,14 +23,15 @@ class Slice:
 
     places: Sequence[int]
     _units: Callable[[], Sequence[str]]
-    _column: Callable[[str], tuple[Aggregation, dict[int, int], Array]]  # rows, found by place
+    _column: Callable[[str], tuple[Metric, dict[int, int], Array]]  # rows, found by place
 
     def count(self, metric: str) -> int:
         return len(self._own(metric)[0])
 
     def sums(self, metric: str) -> Array:
         """Of a repeat, on average."""
-        return np.asarray(self._sums(metric).reshape(self._column(metric)[0].blocks, -1).mean(0))
+        blocks = self._column(metric)[0].summed.blocks
+        return np.asarray(self._sums(metric).reshape(blocks, -1).mean(0))
 
     def _sums(self, metric: str) -> Array:
         return np.array([math.fsum(column) for column in self._own(metric)[1].T.tolist()])
@@ -38,17 +39,19 @@ class Slice:
     def value(self, metric: str) -> float | None:
         if not self.count(metric):
             return None
-        value = float(self._column(metric)[0].score(self._sums(metric)[None])[0])
+        value = float(self._column(metric)[0].summed.score(self._sums(metric)[None])[0])
         return None if math.isnan(value) else value
 
     def stderr(self, metric: str) -> float | None:
-        summed = self._column(metric)[0]
+        """None where the units all agree: 0 would claim a certainty that they do not give."""
+        summed = self._column(metric)[0].summed
         if not self.count(metric) or len(units := self._by_unit(metric)) < 2:
             return None
-        return summed.spread(units, summed.score)
+        return summed.spread(units, summed.score) or None
 
     def interval(self, metric: str) -> Interval:
-        return resampling.interval(self._by_unit(metric), self._column(metric)[0].score)
+        own = self._column(metric)[0]
+        return own.summed.sampled(self._by_unit(metric), own.bounds).interval
 
     def _own(self, metric: str) -> tuple[list[int], Array]:
         _, row_of, rows = self._column(metric)
@@ -65,11 +68,11 @@ def by_facet(tasks: Sequence[TaskResult], facet: str = "") -> tuple[dict[str, Sl
     scored = [(task.spec, *each) for task in tasks for each in task.scored_items()]
 
     @cache
-    def column(metric: str) -> tuple[Aggregation, dict[int, int], Array]:
+    def column(metric: str) -> tuple[Metric, dict[int, int], Array]:
         having = [place for place, (spec, *_) in enumerate(scored) if metric in spec.metrics]
-        summed = scored[having[0]][0].metrics[metric].summed if having else AGGREGATIONS["mean"]
-        rows = summed.rows([scored[place][2][metric] for place in having])
-        return summed, {place: row for row, place in enumerate(having)}, rows
+        own = scored[having[0]][0].metrics[metric] if having else Metric("mean")
+        rows = own.summed.rows([scored[place][2][metric] for place in having])
+        return own, {place: row for row, place in enumerate(having)}, rows
 
     places = defaultdict(list)
     for place, (spec, item, _) in enumerate(scored):

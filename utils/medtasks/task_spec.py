@@ -24,10 +24,17 @@ from medtasks.data.wording import Wording
 from medtasks.errors import MedtasksError, first_few
 from medtasks.metrics import resampling
 from medtasks.metrics.estimates import AGGREGATIONS, Aggregation, over_repeats
+from medtasks.metrics.intervals import SHARE, Bounds
 
 # A share and a similarity run from 0 to 1, but a similarity calls no response right or wrong.
 # Points are out of 100.
-_SCALES = ("share", "similarity", "points", "correlation", "number")
+_SCALES: Mapping[str, Bounds | None] = {
+    "share": SHARE,
+    "similarity": SHARE,
+    "points": (0, 100),
+    "correlation": (-1, 1),
+    "number": None,
+}
 _SCALE_BY_AGGREGATION = {
     "bleu": "points",
     "chrf": "points",
@@ -70,6 +77,10 @@ class Metric:
         if self.repeats == 1:
             return AGGREGATIONS[self.aggregation]
         return over_repeats(self.aggregation, self.repeats)
+
+    @property
+    def bounds(self) -> Bounds | None:
+        return _SCALES[self.scale]
 
     @property
     def is_a_share(self) -> bool:
@@ -159,6 +170,10 @@ class TaskSpec:
     def units(self, items: Iterable[Item]) -> list[str]:
         """The independent unit of each item."""
         return resampling.linked(map(self.hooks.ties, items))
+
+    def ties(self, item: Item) -> list[str]:
+        """What links an item to others, in this task or another of its benchmark."""
+        return [f"{self.benchmark} {tie}" for tie in self.hooks.ties(item)]
 
     def versions(self, item: Item) -> list[Item]:
         return rotation.versions(self.hooks, item) if self.is_rotated else [item]

@@ -1,16 +1,16 @@
 """How far a score can be trusted: each task beside its variants and baselines, in plain words."""
 
-import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from medtasks import rotation
 from medtasks.analysis.measures import Measure, has_samples, paired_difference, share_items
-from medtasks.metrics.resampling import FEWEST_UNITS, LEVEL, Interval, bootstrap_stderr, holm
+from medtasks.metrics.resampling import FEWEST_UNITS, LEVEL, Interval, holm
 from medtasks.runs.model_runs import Section
 from medtasks.runs.results import Result, results_of
 from medtasks.summaries import Cell, ControlTable, Table, shown, titled
 
+_ROUNDING = 1e-9
 _TOO_FEW = "Too few items to tell"
 _OTHER_DATA = "Not compared, as the two have other data"
 _NOTES = (
@@ -29,9 +29,10 @@ class _Finding:
     words: Sequence[str]
     p_value: float | None = None
     base: float | None = None  # for `{base}` in the words
+    metric: str = ""  # if not the subject's primary one
 
     def row(self, p_holm: float | None, *, for_people: bool = False) -> dict[str, Cell]:
-        metric = self.subject.metrics[0]
+        metric = self.metric or self.subject.metrics[0]
         scale = self.subject.scale(metric) if for_people else 1
 
         def written(number: float | None) -> str:
@@ -100,35 +101,59 @@ def _findings(subject: Result, subjects: Mapping[str, Result]) -> Iterator[_Find
         )
         yield _paired(subject, "wording", usual, subject, words)
         return
-    yield from _baselines(subject)
+    for name in ("chance", "majority"):
+        is_fixed = name == "majority" or "_blind" in subject.name
+        if finding := _baseline(
+            subject, name, _of_items(subject) if is_fixed else subject.metrics[0]
+        ):
+            yield finding
     if blind := subjects.get(f"{subject.name}_blind"):
-        words = ("The image adds {size}", "The image costs {size}", "No clear gain from the image")
-        yield _paired(subject, "image", blind, subject, words)
+        yield _image(subject, blind)
 
 
-def _baselines(subject: Result) -> Iterator[_Finding]:
-    from scipy.special import stdtr  # slow to import
+def _of_items(subject: Result) -> str:
+    """The first metric that is not of whole pairs.
 
-    measure = Measure.of(subject, subject.metrics[0])
-    known = measure.baselines()
-    if not known or (score := measure.interval).value is None:
-        return
-    units, stderr = len(measure.sums), bootstrap_stderr(measure.sums, measure.score)
-    for name, baseline in known.items():
-        lead = Interval(*(None if each is None else each - baseline for each in score))
-        if units < FEWEST_UNITS:
-            yield _Finding(subject, name, lead, [_TOO_FEW])
-            continue
-        # A score near 0 or 1 shows less spread than a model at the baseline would have.
-        spread = max(stderr, math.sqrt(max(baseline * (1 - baseline), 0) / measure.items), 1e-12)
-        p_value = 2 * float(stdtr(units - 1, -abs(score.value - baseline) / spread))
-        named = f"{'the majority answer' if name == 'majority' else name} ({{base}})"
-        words = (
-            f"Beats {named} by {{size}}",
-            f"Is {{size}} below {named}",
-            f"Not clearly above {named}",
-        )
-        yield _Finding(subject, name, lead, words, p_value, baseline)
+    One answer to both of a pair, as a blind model or the majority gives, never gets the pair right.
+    So a guesser beats it by pairs, but not by items.
+    """
+    own = {name: subject.having(name)[0].spec.metrics[name] for name in subject.metrics}
+    fit = (
+        name for name, m in own.items() if m.aggregation != "both_of_pair" and m.higher_is_better
+    )
+    is_of_pairs = own[subject.metrics[0]].aggregation == "both_of_pair"
+    return next(fit, subject.metrics[0]) if is_of_pairs else subject.metrics[0]
+
+
+def _baseline(subject: Result, name: str, metric: str) -> _Finding | None:
+    measure = Measure.of(subject, metric)
+    baseline = measure.baselines().get(name)
+    if baseline is None or (score := measure.sampled.interval).value is None:
+        return None
+    lead = Interval(*(None if each is None else each - baseline for each in score))
+    if len(measure.sums) < FEWEST_UNITS:
+        return _Finding(subject, name, lead, [_TOO_FEW], metric=metric)
+    named = f"{'the majority answer' if name == 'majority' else name} ({{base}})"
+    words = (
+        f"Beats {named} by {{size}}",
+        f"Is {{size}} below {named}",
+        f"Not clearly above {named}",
+    )
+    return _Finding(subject, name, lead, words, measure.sampled.p_value(baseline), baseline, metric)
+
+
+def _image(subject: Result, blind: Result) -> _Finding:
+    """A blind run can fall below chance, as by refusing. Then a gain must also beat guessing."""
+    metric = _of_items(subject)
+    words = ("The image adds {size}", "The image costs {size}", "No clear gain from the image")
+    found = _paired(subject, "image", blind, subject, words, metric)
+    chance = _baseline(subject, "chance", metric)
+    if not (chance and found.p_value is not None and (gain := found.difference.value or 0) > 0):
+        return found
+    if gain <= (lead := chance.difference.value or 0) + _ROUNDING:
+        return found
+    over_chance = chance.p_value if lead > 0 and chance.p_value is not None else 1.0
+    return replace(found, p_value=max(found.p_value, over_chance))
 
 
 def _position(rotated: Result, published: Result | None) -> Iterator[_Finding]:
@@ -146,25 +171,31 @@ def _position(rotated: Result, published: Result | None) -> Iterator[_Finding]:
         for name in accuracy.tasks[0].values
         if name.startswith(rotation.POSITION)
     }
-    favourite = max(shares, key=shares.__getitem__)
-    said = (
-        "{size} of its {base} depends on where the answer stands; "
-        f"{favourite} gets the most answers, {shares[favourite]:.0%}"
+    most = max(shares.values())
+    favourites = [letter for letter, share in shares.items() if share >= most - _ROUNDING]
+    # A guesser too is wrong in some rotations, so this is not put down to the position.
+    said = "{size} of its {base} is from items that it gets wrong in some rotation" + (
+        f"; {favourites[0]} gets the most answers, {most:.0%}" if len(favourites) == 1 else ""
     )
     said = _TOO_FEW if found.units < FEWEST_UNITS else said
     yield _Finding(rotated, "position", found.difference, [said], base=found.second)
 
 
 def _paired(
-    subject: Result, check: str, first: Result, second: Result, words: Sequence[str]
+    subject: Result,
+    check: str,
+    first: Result,
+    second: Result,
+    words: Sequence[str],
+    metric: str = "",
 ) -> _Finding:
     """The second less the first."""
-    one, two = (Measure.of(side, subject.metrics[0]) for side in (first, second))
+    one, two = (Measure.of(side, metric or subject.metrics[0]) for side in (first, second))
     data = [[(t.spec.data_set, t.record.checksum) for t in side.tasks] for side in (one, two)]
     if data[0] != data[1] or not share_items(one, two):
-        return _Finding(subject, check, Interval(None), [_OTHER_DATA])
+        return _Finding(subject, check, Interval(None), [_OTHER_DATA], metric=metric)
     found = paired_difference(one, two)
     if found.difference.value is None or found.units < FEWEST_UNITS:
         said = "Undefined" if found.difference.value is None else _TOO_FEW
-        return _Finding(subject, check, found.difference, [said])
-    return _Finding(subject, check, found.difference, words, found.p_value)
+        return _Finding(subject, check, found.difference, [said], metric=metric)
+    return _Finding(subject, check, found.difference, words, found.p_value, metric=metric)

@@ -1,7 +1,6 @@
 """One metric over scored items: its interval, and its paired difference from other items'."""
 
 import math
-import statistics
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -12,11 +11,11 @@ import numpy as np
 from medtasks.answers import Answer
 from medtasks.metrics import resampling
 from medtasks.metrics.estimates import Aggregation, over_repeats
+from medtasks.metrics.intervals import Sampled, from_stderr
 from medtasks.metrics.resampling import Array, Interval
+from medtasks.metrics.task_means import MeanOfTasks
 from medtasks.runs.results import Result, Weighting
 from medtasks.runs.task_run import TaskRun, finite, reported_scores
-
-_STDERRS_IN_INTERVAL = statistics.NormalDist().inv_cdf(1 - resampling.LEVEL / 2)
 
 
 class Difference(NamedTuple):
@@ -80,21 +79,17 @@ class Measure:
         return resampling.by_unit(rows, units)
 
     def score(self, sums: Array) -> Array:
-        if self.weighting == "pooled" or len(self.tasks) == 1:
-            return self._aggregation(self.tasks[0]).score(sums)
-        columns = np.split(sums, self._edges[1:-1], axis=1)
-        scores = [
-            self._aggregation(task).score(own)
-            for task, own in zip(self.tasks, columns, strict=True)
-        ]
-        return np.asarray(np.average(scores, axis=0, weights=self._weights))
+        return self._summed.score(sums)
 
     def value(self) -> float | None:
         return finite(self.score(self.sums.sum(axis=0, keepdims=True))[0])
 
     @cached_property
-    def interval(self) -> Interval:
-        return resampling.interval(self.sums, self.score)
+    def sampled(self) -> Sampled:
+        return self.sampled_as(self.sums)
+
+    def sampled_as(self, sums: Array) -> Sampled:
+        return self._summed.sampled(sums, self.tasks[0].spec.metrics[self.metric].bounds)
 
     def baselines(self) -> dict[str, float]:
         """What `chance` and the `majority` answer score, where that is known for every task."""
@@ -111,6 +106,13 @@ class Measure:
     @property
     def _weights(self) -> list[int]:
         return [1 if self.weighting == "equal" else len(own) for own in self.answers]
+
+    @cached_property
+    def _summed(self) -> Aggregation | MeanOfTasks:
+        own = [self._aggregation(task) for task in self.tasks]
+        if self.weighting == "pooled" or len(own) == 1:
+            return own[0]
+        return MeanOfTasks(own, self._edges[1:-1], self._weights)
 
     @cached_property
     def _rows(self) -> list[Array]:
@@ -166,14 +168,15 @@ def has_samples(result: Result) -> bool:
 
 
 def score_interval(result: Result, metric: str) -> Interval:
-    """Without logged samples, 1.96 of the reported standard errors to each side."""
+    """Without logged samples, from the reported standard error."""
     if has_samples(result):
-        return Measure.of(result, metric).interval
+        return Measure.of(result, metric).sampled.interval
     value, stderr, _ = reported_scores(result.run, result.name).get(metric, (None, None, ""))
     if value is None or stderr is None:
         return Interval(value)
-    margin = _STDERRS_IN_INTERVAL * stderr
-    return Interval(value, value - margin, value + margin)
+    tasks = result.having(metric)
+    items = sum(task.items for task in tasks)
+    return from_stderr(value, stderr, items, tasks[0].spec.metrics[metric].bounds)
 
 
 def repeat_scores(result: Result, metric: str) -> list[float]:
@@ -199,7 +202,7 @@ def paired_difference(first: Measure, second: Measure) -> Difference:
     """Of one task in two runs, or of two variants in one, over the items that they share."""
     first, second = aligned([first.shared_with(second), second.shared_with(first)])
     sides = first.sums, second.sums_by_units_of(first)
-    difference = resampling.difference_interval(*sides, first.score)
+    difference = second.sampled_as(sides[1]).less(first.sampled).interval
     p_value = None if difference.value is None else resampling.swap_p_value(*sides, first.score)
     values = first.value(), second.value()
     return Difference(*values, difference, p_value, first.items, len(first.sums))

@@ -11,6 +11,7 @@ from medtasks.contamination.outcome import Effort, Outcome, evenly_spaced, mean_
 from medtasks.contamination.published import Published
 from medtasks.errors import MedtasksError
 from medtasks.harness.probe import Probe
+from medtasks.metrics.intervals import SHARE
 from medtasks.metrics.permutation import preference_p_value, share_beaten
 
 Order = tuple[int, ...]
@@ -79,7 +80,7 @@ def _preference(
         "p_reversed": preference_p_value(against_reverse),
     }
     lead = statistics.fmean(first - statistics.fmean(rest) for first, *rest in against_shuffles)
-    effect = mean_with_interval(list(map(share_beaten, against_shuffles)))
+    effect = mean_with_interval(list(map(share_beaten, against_shuffles)), SHARE)
     return Outcome(len(sizes), effect, max(p_values.values()), {"lead_in_nats": lead, **p_values})
 
 

@@ -6,8 +6,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from medtasks.metrics import resampling
 from medtasks.metrics.estimates import AGGREGATIONS
+from medtasks.metrics.intervals import Bounds
 from medtasks.metrics.resampling import Interval
 
 Unit = TypeVar("Unit")
@@ -30,8 +30,9 @@ class Outcome:
     undefined: str | None = None  # why the test could not be made
 
 
-def mean_with_interval(values: Sequence[float]) -> Interval:
-    return resampling.interval(AGGREGATIONS["mean"].rows(values), AGGREGATIONS["mean"].score)
+def mean_with_interval(values: Sequence[float], bounds: Bounds) -> Interval:
+    mean = AGGREGATIONS["mean"]
+    return mean.sampled(mean.rows(values), bounds).interval
 
 
 def evenly_spaced(units: Sequence[Unit], most: int) -> list[Unit]:

@@ -49,7 +49,7 @@ def hidden_option(model: Probe, items: Sequence[Published], effort: Effort) -> O
     ]
     asked, other = (sum(column) for column in zip(*matches, strict=True))
     p_value = binomtest(asked, asked + other, alternative="greater").pvalue if asked else 1.0
-    effect = mean_with_interval([first - second for first, second in matches])
+    effect = mean_with_interval([first - second for first, second in matches], (-1, 1))
     shares = {"reproduced": asked / len(usable), "gave_the_other": other / len(usable)}
     return Outcome(len(usable), effect, float(p_value), shares)
 

@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_left
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from statistics import NormalDist
 from typing import NamedTuple
@@ -30,6 +30,7 @@ class Precision(NamedTuple):
 class _Spread(NamedTuple):
     work: Workload
     deviation: float  # the standard error, times the root of the number of items
+    half_span: float  # of the score's range, times the items that stand or fall together
     step: int  # a subset takes whole pairs
 
 
@@ -63,11 +64,15 @@ def _of_mean(
     if len(spreads) < len(works):
         return Precision(metric, None, dict.fromkeys(POINTS))
 
+    shared = _sharing(works, weighted)
+
     def margin(sizes: Sequence[int]) -> float:
         weights = sizes if weighted else [1] * len(sizes)
-        parts = zip(spreads, sizes, weights, strict=True)
-        variance = sum((weight * each.deviation) ** 2 / size for each, size, weight in parts)
-        return _STDERRS * math.sqrt(variance) / sum(weights)
+        parts = [shared * (w / sum(weights)) ** 2 / n for w, n in zip(weights, sizes, strict=True)]
+        variance = sum(part * each.deviation**2 for part, each in zip(parts, spreads, strict=True))
+        # An interval allows for one more unit, at either end of the range.
+        extreme = sum(part * each.half_span for part, each in zip(parts, spreads, strict=True))
+        return _STDERRS * math.sqrt(variance) + extreme
 
     def smallest_subset(points: int) -> int | None:
         def is_enough(subset: int) -> bool:
@@ -83,16 +88,27 @@ def _of_mean(
     return Precision(metric, None if is_too_small else margin([w.items for w in works]), subsets)
 
 
+def _sharing(works: Sequence[Workload], weighted: bool) -> float:
+    """By how much units that are in several of the tasks raise the variance, at worst."""
+    apart, joint = 0.0, defaultdict[tuple[str, str], float](float)
+    for work in works:
+        assert work.spec
+        for unit, size in Counter(work.units).items():
+            joint[work.spec.benchmark, unit] += (part := size / (1 if weighted else work.items))
+            apart += part**2
+    return sum(part**2 for part in joint.values()) / apart
+
+
 def _spread(work: Workload, metric: str, pilot: Pilot | None) -> _Spread | None:
     assert work.spec
     own, step = work.spec.metrics[metric], work.spec.hooks.unit_size
     if own.scale == "correlation" or own.is_a_share:
         # At worst the items of a unit are all right or all wrong together.
-        together = sum(size**2 for size in Counter(work.units).values()) / work.items
+        together = max(sum(size**2 for size in Counter(work.units).values()) / work.items, step)
         largest = _SHARE if own.is_a_share else _CORRELATION
-        return _Spread(work, largest * math.sqrt(max(together, step)), step)
+        return _Spread(work, largest * math.sqrt(together), largest * together, step)
     measured = pilot.tasks.get(work.task) if pilot else None
     if not (measured and measured.stderr and measured.items >= FEWEST_UNITS):
         return None
     points = measured.stderr * (1 if own.scale == "points" else 100)
-    return _Spread(work, points * math.sqrt(measured.items), step)
+    return _Spread(work, points * math.sqrt(measured.items), _SHARE if own.bounds else 0, step)

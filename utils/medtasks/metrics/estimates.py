@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from medtasks.metrics import pairs, translation_sums
+from medtasks.metrics.intervals import Bounds, Sampled, effective_count
 from medtasks.metrics.resampling import Array, Scorer, bootstrap_stderr, by_unit
 
 _NO_VARIANCE = 1e-12  # of the mean square: what rounding leaves of a constant's variance
@@ -24,6 +25,8 @@ class Aggregation(NamedTuple):
     score: Scorer
     spread: Callable[[Array, Scorer], float | None] = bootstrap_stderr  # from each unit's row
     is_over_pairs: bool = False  # then an item's value is its pair's id and a number
+    size: Scorer = lambda sums: sums[:, 1]  # how much each row counts, such as its denominator
+    fitted: int = 0  # how many units the score uses up, as a correlation's means and slope do
     blocks: int = 1  # of like columns, for the repeats
 
     def rows(self, values: Sequence[Any]) -> Array:
@@ -44,6 +47,10 @@ class Aggregation(NamedTuple):
             return None
         return self.spread(by_unit(self.rows(values), units), self.score)
 
+    def sampled(self, units: Array, bounds: Bounds | None) -> Sampled:
+        count = max(effective_count(self.size(units)) - self.fitted, 0)
+        return Sampled(units, self.score, count, bounds)
+
 
 def over_repeats(name: str, blocks: int) -> Aggregation:
     """The mean of an aggregation over repeats. An item's value is a list, with one for each.
@@ -55,11 +62,19 @@ def over_repeats(name: str, blocks: int) -> Aggregation:
     def by_block(values: Sequence[Any]) -> list[Array]:
         return [base.rows([each[block % len(each)] for each in values]) for block in range(blocks)]
 
+    def mean_of_blocks(of_one: Scorer) -> Scorer:
+        return lambda sums: np.mean([of_one(own) for own in np.split(sums, blocks, axis=1)], axis=0)
+
     if name in _ADDITIVE:
-        return Aggregation(lambda v: np.mean(by_block(v), axis=0).tolist(), base.score, base.spread)
+        return base._replace(
+            row_values=lambda values: np.mean(by_block(values), axis=0).tolist(),
+            is_over_pairs=False,
+        )
     return Aggregation(
         lambda values: np.hstack(by_block(values)).tolist(),
-        lambda sums: np.mean([base.score(each) for each in np.split(sums, blocks, axis=1)], axis=0),
+        mean_of_blocks(base.score),
+        size=mean_of_blocks(base.size),
+        fitted=base.fitted,
         blocks=blocks,
     )
 
@@ -69,24 +84,14 @@ def by_repeat(name: str, values: Sequence[Any]) -> list[float]:
     return [AGGREGATIONS[name].value(each) for each in zip(*values, strict=True)]
 
 
-def mean_of_tasks_stderr(
-    stderrs: Sequence[float], sizes: Sequence[int], *, weighted: bool
-) -> float:
-    """As the harness has it for a group."""
-    variances, counts = np.square(stderrs), np.array(sizes)
-    if not weighted:
-        return math.sqrt(variances.sum()) / len(sizes)
-    return math.sqrt(np.average(variances * counts, weights=counts - 1) / counts.sum())
-
-
-def _divided(top: Array, bottom: Array) -> Array:
+def divided(top: Array, bottom: Array) -> Array:
     ratios = np.full(top.shape, math.nan)
     np.divide(top, bottom, out=ratios, where=bottom != 0)
     return ratios
 
 
 def _ratio(sums: Array) -> Array:
-    return _divided(sums[:, 0], sums[:, 1])
+    return divided(sums[:, 0], sums[:, 1])
 
 
 def _ratio_stderr(units: Array, _score: Scorer) -> float | None:
@@ -102,8 +107,8 @@ def _ratio_stderr(units: Array, _score: Scorer) -> float | None:
 
 def _mean_of_ratios(sums: Array) -> Array:
     """Of numerators and denominators in turn, leaving out those with nothing to divide by."""
-    ratios = _divided(sums[:, ::2], sums[:, 1::2])
-    return _divided(np.nansum(ratios, axis=1), np.sum(~np.isnan(ratios), axis=1))
+    ratios = divided(sums[:, ::2], sums[:, 1::2])
+    return divided(np.nansum(ratios, axis=1), np.sum(~np.isnan(ratios), axis=1))
 
 
 def _ratio_of_pairs(sums: Array) -> Array:
@@ -121,7 +126,7 @@ def _pearson(sums: Array) -> Array:
     squares = count * np.array([xx, yy])
     spreads = squares - np.square([x, y])
     spreads[spreads <= _NO_VARIANCE * squares] = 0
-    return np.clip(_divided(count * xy - x * y, np.sqrt(spreads.prod(axis=0))), -1, 1)
+    return np.clip(divided(count * xy - x * y, np.sqrt(spreads.prod(axis=0))), -1, 1)
 
 
 def _of_whole_pairs(fraction: Callable[..., tuple[bool, bool]]) -> Aggregation:
@@ -133,15 +138,18 @@ AGGREGATIONS = {
     "mean": Aggregation(lambda values: [(value, 1) for value in values], _ratio, _ratio_stderr),
     "pooled": Aggregation(list, _ratio),
     "mean_where_present": Aggregation(list, _ratio, _ratio_stderr),
-    "mean_of_pooled": Aggregation(list, _mean_of_ratios),
+    "mean_of_pooled": Aggregation(
+        list, _mean_of_ratios, size=lambda sums: sums[:, 1::2].sum(axis=1)
+    ),
     "count": Aggregation(
         lambda values: [(value,) for value in values],
         lambda sums: sums[:, 0],
         lambda _units, _score: 0.0,  # known exactly
+        size=lambda sums: np.ones(len(sums)),
     ),
-    "bleu": Aggregation(list, translation_sums.bleu),
+    "bleu": Aggregation(list, translation_sums.bleu, size=lambda sums: sums[:, -1]),
     "chrf": Aggregation(list, translation_sums.chrf),
-    "pearson": Aggregation(_moments, _pearson),
+    "pearson": Aggregation(_moments, _pearson, size=lambda sums: sums[:, 0], fitted=3),
     "paired_mean": Aggregation(
         lambda members: [(value, 1) for _, value in members], _ratio, _ratio_stderr, True
     ),

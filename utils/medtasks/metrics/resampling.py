@@ -1,4 +1,4 @@
-"""Intervals and paired tests, by resampling independent units. A unit is one row of sums."""
+"""Standard errors and paired tests, by resampling independent units. A unit is one row of sums."""
 
 import itertools
 import math
@@ -15,15 +15,17 @@ Scorer = Callable[[Array], Array]
 
 LEVEL = 0.05
 FEWEST_UNITS = 10  # below this an interval, or a test that finds nothing, says nothing
+AMPLE_UNITS = 30  # from here on, units show their own spread well enough
 ROUNDS = 10_000
-_ROUNDS_FOR_A_SCORE = 2000  # enough for an interval that decides nothing
+ROUNDS_FOR_A_SCORE = 2000  # enough for an interval that decides nothing
 SEED = 1234
-CELLS_AT_A_TIME = 2_000_000
+_CELLS_AT_A_TIME = 2_000_000
+_STEP = 1e-4
 _TIE = 1e-9  # sums in another order differ in their last bits
 
 
 class Interval(NamedTuple):
-    """A value and its 95% interval. None where undefined, or where one unit shows no spread."""
+    """A value and its 95% interval. None where undefined, or where the units show no spread."""
 
     value: float | None
     low: float | None = None
@@ -54,35 +56,15 @@ def linked(groups: Iterable[Sequence[str]]) -> list[str]:
     return [root(group[0]) for group in groups]
 
 
+def effects(rows: Array, total: Array, score: Scorer) -> Array:
+    """How far each row moves the score of a total that holds it, to first order."""
+    return (score(total + _STEP * rows) - score(total - _STEP * rows)) / (2 * _STEP)
+
+
 def bootstrap_stderr(units: Array, score: Scorer) -> float:
     """Undefined resamples are left out."""
-    scores = _resampled_scores(units, score, _ROUNDS_FOR_A_SCORE)
+    scores = _resampled_scores(units, score, ROUNDS_FOR_A_SCORE)
     return float(np.std(scores, ddof=1)) if len(scores) > 1 else math.nan
-
-
-def interval(units: Array, score: Scorer, rounds: int = _ROUNDS_FOR_A_SCORE) -> Interval:
-    """A percentile bootstrap, widened for few units as a t interval widens a normal one."""
-    from scipy.special import ndtr, stdtrit  # slow to import
-
-    value = float(score(units.sum(axis=0, keepdims=True))[0])
-    count = len(units)
-    if math.isnan(value) or count < 2:
-        return Interval(None if math.isnan(value) else value)
-    scores = _resampled_scores(units, score, rounds)
-    tail = ndtr(-math.sqrt(count / (count - 1)) * stdtrit(count - 1, 0.975))
-    return Interval(value, *np.quantile(scores, [tail, 1 - tail]).tolist())
-
-
-def difference_interval(
-    first: Array, second: Array, score: Scorer, rounds: int = ROUNDS
-) -> Interval:
-    """Of the second score less the first, with the same units drawn for both."""
-    width = first.shape[1]
-    return interval(
-        np.hstack([first, second]),
-        lambda sums: score(sums[:, width:]) - score(sums[:, :width]),
-        rounds,
-    )
 
 
 def swap_p_value(first: Array, second: Array, score: Scorer) -> float:
@@ -131,7 +113,7 @@ def _every_swap(gaps: Array) -> tuple[Array, Array] | None:
 def _moved_at_random(gaps: Sequence[Array]) -> list[Array]:
     """For each side, by one set of swaps in which a unit's place alone decides its turns."""
     joined, generator = np.hstack(gaps), np.random.default_rng(SEED)
-    moved, step = np.zeros((ROUNDS, joined.shape[1])), CELLS_AT_A_TIME // ROUNDS
+    moved, step = np.zeros((ROUNDS, joined.shape[1])), _CELLS_AT_A_TIME // ROUNDS
     for own in np.split(joined, range(step, len(joined), step)):
         bits = np.frombuffer(generator.bytes(len(own) * ROUNDS // 8), dtype=np.uint8)
         differ = own.any(axis=1)
@@ -185,11 +167,11 @@ def _resampled_sums(units: Array, rounds: int) -> Iterator[Array]:
 
     # A multinomial draw costs about as much for a kind as plain drawing does for eight units.
     if count < 100 or 8 * len(distinct) < count:
-        return (weights @ distinct for weights in _in_chunks(rounds, len(distinct), by_kind))
-    return (weights @ distinct for weights in _in_chunks(rounds, count, by_drawing))
+        return (by_kind(size) @ distinct for size in chunks(rounds, len(distinct)))
+    return (by_drawing(size) @ distinct for size in chunks(rounds, count))
 
 
-def _in_chunks(rounds: int, width: int, draw: Callable[[int], np.ndarray]) -> Iterator[Array]:
-    size = max(CELLS_AT_A_TIME // width, 1)
-    for start in range(0, rounds, size):
-        yield draw(min(size, rounds - start))
+def chunks(rounds: int, width: int) -> list[int]:
+    """How many rounds to draw at a time, so that little memory is needed."""
+    size = max(_CELLS_AT_A_TIME // width, 1)
+    return [min(size, rounds - start) for start in range(0, rounds, size)]

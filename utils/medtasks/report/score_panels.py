@@ -43,7 +43,7 @@ class Panel:
         if len({score.items for score in row.scores.values()}) > 1:
             yield "The runs have different numbers of items."
         if not all(map(has_samples, row.results.values())):
-            yield "Without logged samples, an interval is 1.96 standard errors to each side."
+            yield "Without logged samples, an interval comes from the standard error."
 
     def figures(self) -> Iterator[Figure]:
         row = self.branch.row

@@ -7,7 +7,7 @@ from typing import Literal
 
 from medtasks.harness.catalogue import Catalogue, GroupSpec
 from medtasks.marks import TOLERATED_PERCENT, Mark, marked, marks_of
-from medtasks.metrics.estimates import mean_of_tasks_stderr
+from medtasks.metrics.task_means import Member, independent_stderr, with_shared_units
 from medtasks.runs.saved_run import SavedRun
 from medtasks.runs.task_run import Estimate, TaskRun, estimate
 
@@ -176,4 +176,16 @@ def _mean_of_tasks(tasks: Sequence[TaskRun], metric: str, *, weighted: bool) -> 
     mean = total / (sum(sizes) if weighted else len(tasks))
     if len(stderrs) < len(tasks):
         return Estimate(mean)
-    return Estimate(mean, mean_of_tasks_stderr(stderrs, sizes, weighted=weighted))
+    members = [
+        Member(
+            task.items / sum(sizes) if weighted else 1 / len(tasks),
+            stderr,
+            task.spec.metrics[metric].summed,
+            [answer.scores[metric] for answer in task.answers],
+            [task.ties[answer.item["id"]] for answer in task.answers],
+        )
+        for task, stderr in zip(tasks, stderrs, strict=True)
+        if task.has_samples
+    ]
+    independent = independent_stderr(stderrs, sizes, weighted=weighted)
+    return Estimate(mean, with_shared_units(independent, members))

@@ -125,11 +125,7 @@ class TaskRun:
 
     @cached_property
     def ties(self) -> Mapping[str, list[str]]:
-        """By id, what links an item to others, in this task or another of its benchmark."""
-        benchmark, docs = self.spec.benchmark, (sample.doc for sample in self.samples)
-        return {
-            doc["id"]: [f"{benchmark} {tie}" for tie in self.spec.hooks.ties(doc)] for doc in docs
-        }
+        return {sample.doc["id"]: self.spec.ties(sample.doc) for sample in self.samples}
 
     @cached_property
     def units(self) -> list[str]:

@@ -1,4 +1,4 @@
-"""Groups that hold the pack's tasks: checked before the run, then marked and saved."""
+"""Groups that hold the pack's tasks: checked before the run, then scored, marked and saved."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
@@ -6,6 +6,8 @@ from contextlib import ExitStack
 from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
+
+from lm_eval import evaluator_utils
 
 from medtasks.base.settings import Settings
 from medtasks.errors import first_few
@@ -15,6 +17,7 @@ from medtasks.harness.definition import refusal
 from medtasks.harness.task.base import PackTask
 from medtasks.log import warn_once
 from medtasks.marks import marked
+from medtasks.metrics.task_means import Member, with_shared_units
 from medtasks.paths import tasks_path
 
 _OF_THE_GROUP_ITSELF = ("task", "group_alias", "aggregate_metric_list")
@@ -32,6 +35,7 @@ class Groups:
             if not len(group) and any(str(name) in self._pack for name in _entries(group))
         ]
         self._users = [group for group in self._groups if not self._is_packs(group)]
+        self._values: dict[str, Any] = {}  # each item's, by task, and then by metric and filter
 
     def check(self) -> None:
         for group in self._empty:  # the harness passes over a name that is not in a list
@@ -51,10 +55,18 @@ class Groups:
         return [asdict(_spec_of(group)) for group in self._users]
 
     def repair(self, tasks: Mapping[str, PackTask], repairs: ExitStack) -> None:
+        if self._groups:  # a group is handed only its tasks' scores, and needs their items' too
+            name = "_compute_task_aggregations"
+            noting = partial(self._note_values, required(evaluator_utils, name, "raw_metrics"))
+            repairs.enter_context(replaced(evaluator_utils, name, noting))
         for group in self._groups:
             stock = required(type(group), "aggregate", "task_metrics")
             repaired = partial(self._aggregate, stock, group, tasks)
             repairs.enter_context(replaced(group, "aggregate", repaired))
+
+    def _note_values(self, stock: Callable[..., Any], task: Any, values: Any, *others: Any) -> Any:
+        self._values[task.task_name] = values
+        return stock(task, values, *others)
 
     def _aggregate(
         self, stock: Callable[..., Any], group: Any, tasks: Mapping[str, PackTask], scores: Any
@@ -66,9 +78,29 @@ class Groups:
             scored = {task.task_name: task for task in members if metrics & task.spec.metrics}
             group = replace(group, _children=scored) if scored else group
         result = stock(group, scores)
+        for entry in group.aggregate_metric_list or ():
+            if isinstance(result.get(key := f"{entry.metric}_stderr,none"), float):
+                result[key] = with_shared_units(result[key], self._members(group, entry, scores))
         records = [task.record for task in members]
         result["alias"] = marked(result["alias"], records, limited=False)
         return result
+
+    def _members(self, group: Any, entry: Any, scores: Any) -> list[Member]:
+        """The pack's tasks in one mean. The harness's own have a weight, but share no unit."""
+        metric, every = entry.metric, group.get_all_tasks()
+        having = [task for task in every if f"{metric},none" in scores.get(task.task_name, {})]
+        weights = [scores[t.task_name]["sample_len"] if entry.weight_by_size else 1 for t in having]
+        return [
+            Member(
+                weight / sum(weights),
+                scores[task.task_name][f"{metric}_stderr,none"],
+                task.spec.metrics[metric].summed,
+                self._values[task.task_name][metric, "none"],
+                list(map(task.spec.ties, task.scored_items)),
+            )
+            for task, weight in zip(having, weights, strict=True)
+            if isinstance(task, PackTask)
+        ]
 
     def _is_packs(self, group: Any) -> bool:
         packs, given = self._pack.groups.get(group.name), _spec_of(group)

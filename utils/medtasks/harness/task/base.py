@@ -77,6 +77,7 @@ class PackTask(ConfigurableTask):  # type: ignore[misc]
             }
         )
         self.config.metric_list = config["metric_list"]
+        self.scored_items: list[Item] = []  # in the order in which the harness has their values
         self._units: list[str] = []
         shares_units = len(set(self.spec.units(self.data.items))) < len(self.data.items)
         self._metrics = MetricList(
@@ -277,8 +278,8 @@ class PackTask(ConfigurableTask):  # type: ignore[misc]
         """The harness takes items in the file's order, deals them out, and joins rank by rank."""
         every = self.data.items
         items = [every[index] for index in sorted(set(chosen))] if chosen else every[:limit]
-        units = self.spec.units(items)
-        self._units = [unit for rank in range(ranks) for unit in units[rank::ranks]]
+        self.scored_items = [item for rank in range(ranks) for item in items[rank::ranks]]
+        self._units = self.spec.units(self.scored_items)
         self._warn_of_data(items, limit)
 
     def _warn_of_data(self, items: list[Item], limit: int | None) -> None:
