@@ -80,12 +80,16 @@ def record(document, task="asclepius_mc"):
     ("change", "message", "is_refused"),
     [
         (lambda d: record(d).update(wording="authors"), "the wording differs", False),
-        (lambda d: d["n-shot"].update(jmedbench_nrner=1), "the shots differ (0 and 1)", False),
+        (
+            lambda d: d["n-shot"].update(jmedbench_nrner=1),
+            "shots differ (0-shot and 1-shot)",
+            False,
+        ),
         (lambda d: record(d).update(checksum="0"), "the data files differ, though", False),
         (lambda d: d.update(system_instruction="Be brief."), "--system_instruction", False),
         (
-            lambda d: d["configs"]["asclepius_mc"]["generation_kwargs"].update(api_key=KEY),
-            "the generation settings differ (api_key)",
+            lambda d: d["configs"]["asclepius_mc"]["generation_kwargs"].update(api_key=KEY, n=2),
+            "the generation settings differ (the default and n=2)",
             False,
         ),
         (

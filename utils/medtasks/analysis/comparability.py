@@ -5,18 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
 from medtasks.errors import MedtasksError, first_few
+from medtasks.runs.aspects import JUDGE, Aspect
 from medtasks.runs.results import Result
+from medtasks.runs.setting import Setting
 from medtasks.runs.task_run import TaskRun
-
-_IN_THE_RECORD = {
-    "wording": "the wording",
-    "chat": "the use of a chat template",
-    "instruction": "the role of the instruction",
-    "chat_template_args": "what the chat template was given",
-    "reasoning_closed": "the closing of a template's open reasoning",
-    "draws": "the number of draws",
-    "prompts_cut": "the number of prompts cut to fit",
-}
 
 
 class Mismatch(NamedTuple):
@@ -93,47 +85,33 @@ def _of_data(first: TaskRun, second: TaskRun) -> Iterator[Mismatch]:
 
 def _of_judge(first: TaskRun, second: TaskRun, metrics: Sequence[str]) -> Iterator[Mismatch]:
     """A score by rule is the same whoever has judged the run."""
-    judges = [task.record.judge for task in (first, second)]
-    is_used = first.spec.judge_decides or first.spec.judge_metrics.keys() & metrics
-    if is_used and judges[0] != judges[1]:
-        yield Mismatch(f"the judge differs ({judges[0]} and {judges[1]})", is_grave=True)
+    if first.spec.judge_decides or first.spec.judge_metrics.keys() & metrics:
+        for aspect, text in _differences(first, second, "judge"):
+            yield Mismatch(text, is_grave=aspect is JUDGE)
 
 
 def _of_protocol(first: TaskRun, second: TaskRun) -> Iterator[Mismatch]:
     if (first.shots is None) != (second.shots is None):
         yield Mismatch("one run's replies were made elsewhere, with prompts that are not known")
         return
-    if first.shots != second.shots:
-        yield Mismatch(f"the shots differ ({first.shots} and {second.shots})")
-    elif first.shots and (
-        first.record.demonstration_checksum != second.record.demonstration_checksum
-        or len({task.saved.file.config.get("fewshot_seed") for task in (first, second)}) > 1
-    ):
-        yield Mismatch("the demonstrations' file or seed differs")
-    for key, what in _IN_THE_RECORD.items():
-        ours, theirs = getattr(first.record, key), getattr(second.record, key)
-        if ours != theirs:
-            yield Mismatch(f"{what} differs ({ours} and {theirs})")
-    if {first.record.thinking, second.record.thinking} == {True, False}:
-        yield Mismatch("the use of reasoning differs: only one of the models thought first")
-    elif first.record.thinking and second.record.thinking:
-        allowances = [task.record.caps.reasoning_tokens for task in (first, second)]
-        if allowances[0] != allowances[1]:
-            yield Mismatch(f"reasoning_tokens differs ({allowances[0]} and {allowances[1]})")
-    changed = [task.record.changed for task in (first, second)]
-    if keys := [k for k in changed[0] | changed[1] if changed[0].get(k) != changed[1].get(k)]:
-        yield Mismatch(f"the task's YAML was changed differently ({', '.join(keys)})")
-    elif first.record.wording == second.record.wording == "custom":
+    yield from (Mismatch(text) for _, text in _differences(first, second, "run", "task"))
+    ours, theirs = first.record, second.record
+    if ours.wording == theirs.wording == "custom" and not (ours.wording_checksum or ours.changed):
         yield Mismatch("both use edited wording, which may not be the same")
-    if first.saved.file.system_instruction != second.saved.file.system_instruction:
-        yield Mismatch("--system_instruction differs")
-    ours, theirs = first.config, second.config
-    if ours["metadata"].get("version") != theirs["metadata"].get("version"):
+    if ours.prompts_cut != theirs.prompts_cut:
+        counts = f"{ours.prompts_cut:,} and {theirs.prompts_cut:,}"
+        yield Mismatch(f"the number of prompts cut to fit differs ({counts})")
+    if len({task.config["metadata"].get("version") for task in (first, second)}) > 1:
         yield Mismatch("the task's version differs (the installed rules score both)")
-    settings = [config.get("generation_kwargs") or {} for config in (ours, theirs)]
-    # By name only: some back ends take a key here.
-    if names := [n for n in settings[0] | settings[1] if settings[0].get(n) != settings[1].get(n)]:
-        yield Mismatch(f"the generation settings differ ({', '.join(names)})")
+
+
+def _differences(first: TaskRun, second: TaskRun, *kinds: str) -> Iterator[tuple[Aspect, str]]:
+    ours, theirs = (Setting.of([task]).only(*kinds) for task in (first, second))
+    keys = ours.differences(theirs)
+    for aspect in dict.fromkeys(aspect for aspect, _ in keys):
+        own = [key for key in keys if key[0] is aspect]
+        sides = (", ".join(setting.words(own)) or "the default" for setting in (ours, theirs))
+        yield aspect, f"{aspect.differs} ({' and '.join(sides)})"
 
 
 def _items(task: TaskRun) -> dict[str, Mapping[str, Any]]:

@@ -70,6 +70,7 @@ class Record(BaseModel, extra="allow"):
     changed: dict[str, Any] = {}
     # The prompts
     wording: str | None = None
+    wording_checksum: str | None = None
     chat: bool | None = None
     instruction: str | None = None
     chat_template_args: dict[str, Any] = {}

@@ -24,17 +24,30 @@ _TASKS_ACROSS = {"markdown": 6, "latex": 3}
 
 @click.command()
 @click.argument("run", type=click.Path(path_type=Path))
+@click.option(
+    "--methods", is_flag=True, help="Print a paragraph for a paper, and the command to repeat it."
+)
 @_format_option
 @json_option
-def summary(run: Path, form: str, as_json: bool) -> None:
+def summary(run: Path, methods: bool, form: str, as_json: bool) -> None:
     """Print the scorecard of a finished RUN, and each paper's own tables."""
     from medtasks.analysis.formats import FORMATS
     from medtasks.analysis.summary import summarise
     from medtasks.runs.models import open_model
 
+    if methods and form not in ("text", "json"):
+        raise click.UsageError("--methods prints text or JSON. Drop --format.")
     model = open_model(run)
     model.warn_of_others()
-    printing.show(FORMATS["json" if as_json else form](summarise(model)))
+    if not methods:
+        printing.show(FORMATS["json" if as_json else form](summarise(model)))
+        return
+    from medtasks.publish.methods import methods_of
+
+    if as_json or form == "json":
+        printing.show_json({"methods": [each._asdict() for each in methods_of(model)]})
+    else:
+        printing.show("\n\n".join(each.as_text() for each in methods_of(model)))
 
 
 @click.command()

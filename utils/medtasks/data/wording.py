@@ -54,6 +54,11 @@ class Wording:
         )
         return "authors" if unedited else "custom"
 
+    @property
+    def checksum(self) -> str:
+        """Of the whole file, which tells one edited wording from another."""
+        return wording_checksum(self._document)
+
     def warnings(self) -> list[str]:
         has_authors = any("authors_sha256" in self._own[key] for key in self._in_use)
         if self.origin == "medtasks" and has_authors:

@@ -1,6 +1,7 @@
 """A model's results as entries of its card's `model-index`."""
 
 import codecs
+import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,14 +11,15 @@ from huggingface_hub.repocard_data import eval_results_to_model_index
 
 from medtasks.base.saving import save
 from medtasks.errors import MedtasksError, first_few
+from medtasks.log import logger
 from medtasks.marks import LOSSES
+from medtasks.publish.card_scores import BETWEEN_WORDS
 from medtasks.publish.card_text import with_results
+from medtasks.publish.origin import origin_of
 from medtasks.runs.models import open_model
 from medtasks.runs.results import OTHER_VERSION, Result
 from medtasks.runs.task_run import reported_scores
 from medtasks.summaries import UNDECIDED
-
-_WORDING = {"medtasks": "medtasks' wording, not the authors'", "custom": "custom wording"}
 
 
 class CardUpdate(NamedTuple):
@@ -37,10 +39,13 @@ def update_card(
 ) -> CardUpdate:
     model = open_model(path)
     model.warn_of_others()
-    for result in sorted(model.results, key=lambda each: bool(each.group)):  # name the task
+    results = [result for result in model.results if result.is_whole] or model.results
+    for result in sorted(results, key=lambda each: bool(each.group)):  # name the task
         _require_publishable(result, force=force)
+    if trials := [result.label for result in model.results if result not in results]:
+        logger.warning(f"Left off the card, as they are not whole runs: {first_few(trials)}.")
     model.warn_of_other_versions()
-    entries = [entry for result in model.results for entry in _entries(result)]
+    entries = [entry for result in results for entry in _entries(result)]
     known = {entry.metric_type for entry in entries}
     if unknown := [metric for metric in metrics if metric not in known]:
         raise MedtasksError(
@@ -94,14 +99,7 @@ def _entries(result: Result) -> Iterator[EvalResult]:
     records = [part.record for part in result.parts]
     statuses = {record.data for record in records}
     data = next(status for status in ("custom", "unverified", "official") if status in statuses)
-    variant = [
-        result.setting,
-        *(["thinking"] if result.thinks else []),
-        *(["custom data"] if data == "custom" else []),
-        *(text for key, text in _WORDING.items() if any(r.wording == key for r in records)),
-        *(["own system instruction"] if result.run.file.system_instruction else []),
-        *(f"judge {judge}" for judge in sorted({r.judge for r in records if r.judge})),
-    ]
+    variant, origin = result.made_in.description, origin_of(result.parts)
     # Not part of the variant, so that a sound run's score replaces a forced one.
     labels = [mark.label for mark in result.flaws] + [OTHER_VERSION] * result.reports_other_version
     shown = [*variant, *(["unverified data"] if data == "unverified" else []), *labels]
@@ -131,5 +129,8 @@ def _entries(result: Result) -> Iterator[EvalResult]:
                 **{loss.key: sum(getattr(r, loss.key) for r in records) or None for loss in LOSSES},
                 "caveat": records[0].caveat,
                 "medtasks": records[0].pack_version,
+                **origin,
+                "decoding": origin["decoding"] and json.dumps(origin["decoding"]),
+                "setting": BETWEEN_WORDS.join(result.made_in.words()),
             },
         )

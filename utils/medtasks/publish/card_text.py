@@ -17,6 +17,7 @@ from ruamel.yaml.scalarstring import SingleQuotedScalarString
 
 from medtasks.errors import MedtasksError, first_few
 from medtasks.log import logger
+from medtasks.publish.card_scores import merge_scores
 
 _KEY = "model-index"
 _FLOAT_TAG = "tag:yaml.org,2002:float"
@@ -143,24 +144,9 @@ def _merge(metadata: dict[str, Any], name: str, results: Sequence[Mapping[str, A
         if not same:
             same = [{**result, "metrics": []}]
             on_card.extend(same)
-        for metric in result["metrics"]:
-            _merge_metric([_entries(each, "metrics") for each in same], metric)
+        merge_scores([_entries(each, "metrics") for each in same], result["metrics"])
         for emptied in (each for each in same if not each["metrics"]):
             on_card.remove(emptied)
-
-
-def _merge_metric(lists: Sequence[list[dict[str, Any]]], metric: dict[str, Any]) -> None:
-    """One with no value is undefined, and takes its older value with it."""
-    for metrics in lists:
-        for old in metrics:
-            if (old.get("type"), old.get("config")) == (metric["type"], metric["config"]):
-                if "value" in metric:
-                    old.update({key: new for key, new in metric.items() if old.get(key) != new})
-                else:
-                    metrics.remove(old)
-                return
-    if "value" in metric:
-        lists[0].append(metric)
 
 
 def _model(index: list[dict[str, Any]], name: str) -> dict[str, Any]:

@@ -1,7 +1,9 @@
 """Writing a model's runs as the files that leaderboards, scorers and spreadsheets take."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 from medtasks.base.saving import save
@@ -32,40 +34,51 @@ def export(
     model = open_model(path, data_dir, asks_judge=tuple(kinds) != ("leaderboard",))
     if not with_leaderboard:
         model.warn_of_others()
-    results = _newest_of_each(model)
-    tasks = [result for result in results if not result.group]
-    makers = {
-        "leaderboard": lambda: leaderboard_file(model, results, identity),
-        "scorers": lambda: _scorer_files(tasks, credentialed=credentialed, asked=bool(kinds)),
-        "items": lambda: _item_files(tasks, credentialed=credentialed),
-    }
     files: dict[Path, bytes] = {}
-    skipped: dict[str, str] = {}
-    for kind in kinds or makers:
-        try:
-            files |= {folder / kind / name: content for name, content in makers[kind]().items()}
-        except MedtasksError as error:
-            if kinds:
-                raise
-            skipped[kind] = str(error)
+    skipped: dict[Path, str] = {}
+    for home, results in _by_folder(model, folder).items():
+        tasks = [result for result in results if not result.group]
+        makers = {
+            "leaderboard": partial(
+                leaderboard_file, model, results, identity, with_others=home == folder
+            ),
+            "scorers": partial(
+                _scorer_files, tasks, credentialed=credentialed, asked=bool(kinds) and not files
+            ),
+            "items": partial(_item_files, tasks, credentialed=credentialed),
+        }
+        for kind in kinds or makers:
+            try:
+                files |= {home / kind / name: content for name, content in makers[kind]().items()}
+            except MedtasksError as error:
+                if kinds:
+                    raise
+                skipped[home / kind] = str(error)
     if not files:
         raise MedtasksError(" ".join(dict.fromkeys(skipped.values())))
-    for kind, cause in skipped.items():
-        logger.warning(f"{folder / kind} is not written: {cause}")
+    for target, cause in skipped.items():
+        logger.warning(f"{target} is not written: {cause}")
     for target, content in files.items():
         save(target, content)
     return list(files)
 
 
-def _newest_of_each(model: ModelRuns) -> list[Result]:
-    """These readers know nothing of shots, and would mix the settings."""
-    newest = {result.name: model.named(result.name)[0] for result in model.results}
-    if older := [f"{r.name} ({r.setting})" for r in model.results if r is not newest[r.name]]:
-        logger.warning(
-            f"Left out for a newer run in another setting: {first_few(older)}. "
-            "Export their results file to another folder."
-        )
-    return list(newest.values())
+def _by_folder(model: ModelRuns, folder: Path) -> dict[Path, list[Result]]:
+    """These readers would mix a task's settings, so each but the first gets a folder."""
+    by_folder: dict[Path, list[Result]] = {folder: []}
+    homes: dict[str, Path] = {}
+    for result in model.results:
+        home = folder
+        if result is not model.named(result.name)[0]:
+            home = homes.get(result.setting) or folder / re.sub(r"[^\w.=-]+", "_", result.setting)
+            while home in by_folder and result.setting not in homes:
+                home = home.with_name(f"{home.name}_")
+            homes[result.setting] = home
+        by_folder.setdefault(home, []).append(result)
+    if homes:
+        first = [f"{r.name} ({r.setting})" for r in by_folder[folder] if model.named(r.name)[1:]]
+        logger.warning(f"{folder} has {first_few(first)}. Other settings have folders within it.")
+    return by_folder
 
 
 def _scorer_files(tasks: Sequence[Result], *, credentialed: bool, asked: bool) -> dict[str, bytes]:
@@ -102,6 +115,7 @@ def _item_files(tasks: Sequence[Result], *, credentialed: bool) -> dict[str, byt
     files = {}
     for result in tasks:
         (task,) = result.parts
+        setting = ", ".join(result.made_in.description)
         with_text = credentialed or not task.is_credentialed
         if not with_text:
             logger.warning(
@@ -110,7 +124,7 @@ def _item_files(tasks: Sequence[Result], *, credentialed: bool) -> dict[str, byt
             )
         files[f"{result.name}.csv"] = csv_bytes(
             [
-                {"task": result.label, **_row(task, view, with_text=with_text)}
+                {"task": result.label, **_row(task, view, with_text=with_text), "setting": setting}
                 for view in item_views(task)
             ]
         )

@@ -8,7 +8,9 @@ from medtasks.errors import MedtasksError, first_few
 from medtasks.exports import json_bytes
 from medtasks.log import logger
 from medtasks.marks import LOSSES
+from medtasks.publish.origin import origin_of
 from medtasks.runs.model_runs import ModelRuns
+from medtasks.runs.public import public_name
 from medtasks.runs.results import Result
 from medtasks.runs.saved_run import SavedRun
 from medtasks.runs.task_run import finite, reported_scores
@@ -39,14 +41,14 @@ class Identity(NamedTuple):
 
 
 def leaderboard_file(
-    model: ModelRuns, results: Sequence[Result], given: Identity
+    model: ModelRuns, results: Sequence[Result], given: Identity, *, with_others: bool
 ) -> dict[str, bytes]:
     """Built key by key, so that none of the model's arguments can come along."""
     document: dict[str, Any] = {"config": _config(model, given)}
     document |= {key: {} for key in ("results", "n-shot", "undefined", "medtasks")}
     for result in results:
         _add(document, result)
-    for run in model.runs:
+    for run in model.runs if with_others else ():
         _add_other_tasks(document, run)
     if not document["results"]:
         raise MedtasksError(
@@ -105,7 +107,13 @@ def _add(document: dict[str, Any], result: Result) -> None:
         document["n-shot"][name] = result.shots
         if not result.group:
             record = result.parts[0].record.as_saved()
-            document["medtasks"][name] = {key: record[key] for key in _ORIGIN if key in record}
+            if judge := record.get("judge"):
+                record["judge"] = public_name(judge)
+            document["medtasks"][name] = {
+                **{key: record[key] for key in _ORIGIN if key in record},
+                **origin_of(result.parts),
+                "setting": ", ".join(result.made_in.description),
+            }
 
 
 def _add_other_tasks(document: dict[str, Any], run: SavedRun) -> None:

@@ -3,10 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import combinations
 
 from medtasks.base.same_model import distinguishing
 from medtasks.errors import MedtasksError
 from medtasks.runs.model_runs import ModelRuns
+from medtasks.runs.setting import Setting, telling_apart
 
 _PLAIN_VALUE = re.compile(r"[\w.-]{1,40}")  # no address, and no path
 
@@ -18,7 +20,7 @@ def give_labels(models: Sequence[ModelRuns], given: Mapping[ModelRuns, str]) -> 
         raise MedtasksError(f"Two runs have the label {repeated[0]!r}. Give each its own.")
     for model, label in given.items():
         model.label = label
-    for tell_apart in (_by_path, _by_thinking, _by_arguments, _by_folder):
+    for tell_apart in (_by_path, _by_setting, _by_arguments, _by_folder):
         for namesakes in _namesakes([model for model in models if model not in given]):
             for model, label in zip(namesakes, tell_apart(namesakes), strict=True):
                 model.label = label
@@ -48,10 +50,14 @@ def _by_path(models: Sequence[ModelRuns]) -> list[str]:
     return _joined(models, folders, lambda label, folder: f"{folder}/{label}")
 
 
-def _by_thinking(models: Sequence[ModelRuns]) -> list[str]:
-    words = {True: "thinking", False: "no thinking", None: ""}
-    differs = {True, False} <= {model.thinks for model in models}
-    return _joined(models, [words[model.thinks] * differs for model in models])
+def _by_setting(models: Sequence[ModelRuns]) -> list[str]:
+    """On the tasks that each has once, as rows already name the settings of the others."""
+    shared = [
+        [t for t in m.tasks if all(len(o.named(t.spec.name)) == 1 for o in models)] for m in models
+    ]
+    settings = [Setting.of(tasks).only("run", "task", "judge") for tasks in shared]
+    keys = telling_apart(combinations(settings, 2))
+    return _joined(models, [", ".join(setting.words(keys)) for setting in settings])
 
 
 def _by_arguments(models: Sequence[ModelRuns]) -> list[str]:

@@ -1,4 +1,4 @@
-"""The finished runs of one model, taken together: the newest of each task in each setting."""
+"""The finished runs of one model, taken together: one result of each task in each setting."""
 
 import re
 from collections import defaultdict
@@ -9,9 +9,12 @@ from typing import NamedTuple
 from medtasks.base.redaction import without_secrets
 from medtasks.errors import MedtasksError, first_few
 from medtasks.log import warn_once
+from medtasks.runs.choosing import name_settings, standing
 from medtasks.runs.judging import with_verdicts
-from medtasks.runs.results import Result, results_of, setting_of
+from medtasks.runs.public import public_name
+from medtasks.runs.results import Result, results_of
 from medtasks.runs.saved_run import SavedRun
+from medtasks.runs.setting import Setting
 from medtasks.runs.task_run import TaskRun, finite
 
 _STEP = re.compile(r"(?:checkpoint|ckpt|step|iter(?:ation)?|epoch)s?[-_=]?(\d+)", re.IGNORECASE)
@@ -50,19 +53,18 @@ class ModelRuns:
         """`runs` has the newest first. `asks_judge` is for judged tasks that have no scores."""
         self.path, self.runs = path, runs
         self.full_name = str(without_secrets(runs[0].file.name_of_model or path.resolve().stem))
-        self.label = self.name = _public_name(self.full_name)
+        self.label = self.name = public_name(self.full_name)
         self._asked_for: set[Result] = set()
-        newest: dict[tuple[str, str], Result] = {}
+        found: list[Result] = []
         for run in runs:
             tasks = [TaskRun.of(run, spec, data_dir) for spec in run.tasks]
             if asks_judge:
                 tasks = with_verdicts(tasks, lambda task: task.has_samples and not task.reported)
             results = results_of(tasks, run.groups(), run.catalogue)
             self._asked_for |= set(_asked_for(results))
-            for result in filter(lambda each: each.metrics, results):
-                if newest.setdefault((result.name, result.setting), result) is not result:
-                    warn_once(f"{run.path.name}: tasks that a newer run repeats are left out.")
-        self.results = list(newest.values())  # the newest run's first
+            found += [result for result in results if result.metrics]
+        self.results = standing(found)  # the newest run's first
+        name_settings([self.results])
 
     @property
     def tasks(self) -> list[TaskRun]:
@@ -73,12 +75,6 @@ class ModelRuns:
         """What the runs were asked for, less the tasks that such a group's score stands for."""
         asked = [result for result in self.results if result in self._asked_for]
         return sorted(asked, key=lambda result: result.parts[0].spec.benchmark)
-
-    @property
-    def thinks(self) -> bool | None:
-        """None where no record says."""
-        said = {task.record.thinking for task in self.tasks}
-        return True if True in said else False if False in said else None
 
     @property
     def step(self) -> int | None:
@@ -102,7 +98,9 @@ class ModelRuns:
         return Cost(requests, prompt, completion, seconds)
 
     def named(self, name: str) -> list[Result]:
-        return [result for result in self.results if result.name == name]
+        """One for each setting: the whole ones first, and then the newest."""
+        namesakes = (result for result in self.results if result.name == name)
+        return sorted(namesakes, key=lambda result: not result.is_whole)
 
     def sections(self) -> list[Section]:
         return sections_of(self.results)
@@ -137,7 +135,11 @@ def sections_of(results: Sequence[Result]) -> list[Section]:
             run_together[result.parts[0].run, result.parts[0].spec.folder].append(result)
     by_setting: dict[tuple[Path, str], list[Result]] = defaultdict(list)
     for (_, folder), own in run_together.items():
-        by_setting[folder, setting_of([part for each in own for part in each.parts])] += own
+        setting = Setting.of([part for each in own for part in each.parts])
+        label = setting.label(key for each in own for key in each.told_by)
+        while {each.name for each in own} & {each.name for each in by_setting[folder, label]}:
+            label += ", again"  # as where only tasks that are held to fewer shots differ
+        by_setting[folder, label] += own
     return [Section(*key, own) for key, own in sorted(by_setting.items())]
 
 
@@ -170,10 +172,3 @@ def _asked_for(results: Sequence[Result]) -> Iterator[Result]:
 def _total(values: Iterable[float | None]) -> float | None:
     known = [value for value in values if value is not None]
     return sum(known) if known else None
-
-
-def _public_name(name: str) -> str:
-    """`org/model` as it is; of a local path, which is nobody's business, the last part."""
-    if re.fullmatch(r"\w[\w.:@-]*/\w[\w.:@-]*", name) and name[1] != ":":
-        return name
-    return name.replace("\\", "/").rstrip("/").rpartition("/")[2]

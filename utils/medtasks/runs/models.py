@@ -7,8 +7,10 @@ from pathlib import Path
 from medtasks.errors import MedtasksError, first_few
 from medtasks.harness.catalogue import Catalogue
 from medtasks.log import logger
+from medtasks.runs.choosing import name_settings
 from medtasks.runs.labels import give_labels, in_order
 from medtasks.runs.model_runs import ModelRuns
+from medtasks.runs.results import is_whole
 from medtasks.runs.saved_run import SavedRun, results_files
 
 
@@ -19,7 +21,7 @@ def open_model(
     asks_judge: bool = False,
     benchmarks: Sequence[Path] = (),
 ) -> ModelRuns:
-    """The model of the newest run that scored a pack task."""
+    """The model of the newest run that scored a pack task, a whole one if there is any."""
     newest, *others = _by_model(files_of_one_model(path), Catalogue(also=benchmarks))
     _warn_of_other_models(others)
     return ModelRuns(path, newest, data_dir, asks_judge=asks_judge)
@@ -48,6 +50,7 @@ def open_models(arguments: Sequence[str | Path], data_dir: Path | None = None) -
         raise MedtasksError(f"{arguments[0]} holds no medtasks task. `medtasks list` shows them.")
     for model in models:
         model.warn_of_others()
+    name_settings(model.results for model in models)
     give_labels(models, given)
     return models if len(models) == len(arguments) <= 2 else in_order(models)
 
@@ -88,9 +91,11 @@ def _by_model(files: Sequence[Path], catalogue: Catalogue) -> list[list[SavedRun
     leaders = [run for run in scored if run.tasks]
     if not leaders:
         scored[0].require_tasks()
+    if len(by_model) > 1:
+        leaders.sort(key=lambda run: not any(is_whole(run, task) for task in run.tasks))
     return [by_model[model] for model in dict.fromkeys(run.model() for run in leaders)]
 
 
 def _warn_of_other_models(others: Sequence[Sequence[SavedRun]]) -> None:
     for run in (run for runs in others for run in runs):
-        logger.warning(f"{run.path.name} is left out: its model differs from the newest run's.")
+        logger.warning(f"{run.path.name} is left out: its model differs from the one shown.")

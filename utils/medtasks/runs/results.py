@@ -9,7 +9,9 @@ from medtasks.harness.catalogue import Catalogue, GroupSpec
 from medtasks.marks import TOLERATED_PERCENT, Mark, marked, marks_of
 from medtasks.metrics.task_means import Member, independent_stderr, with_shared_units
 from medtasks.runs.saved_run import SavedRun
+from medtasks.runs.setting import Key, Setting
 from medtasks.runs.task_run import Estimate, TaskRun, estimate
+from medtasks.task_spec import TaskSpec
 
 # How a group's score comes from its tasks': a mean by size, a plain mean, or from all their items.
 Weighting = Literal["size", "equal", "pooled"]
@@ -19,12 +21,13 @@ _SECOND_METRICS = ("findings_f1",)
 OTHER_VERSION = "scored by another version"
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Result:
     name: str
     parts: Sequence[TaskRun]
     group: GroupSpec | None = None
     beside: Mapping[str, Estimate] = field(default_factory=dict)  # shown after the primary metric
+    told_by: frozenset[Key] = frozenset()  # what tells its setting from the others in a table
 
     @property
     def run(self) -> SavedRun:
@@ -77,17 +80,26 @@ class Result:
     def shots(self) -> int | None:
         return max((part.shots for part in self.parts if part.shots is not None), default=None)
 
+    @cached_property
+    def made_in(self) -> Setting:
+        return Setting.of(self.parts)
+
     @property
     def setting(self) -> str:
-        return setting_of(self.parts)
+        """Its name in a table."""
+        return self.made_in.label(self.told_by)
+
+    @property
+    def is_on_sample(self) -> bool:
+        return any(part.record.data == "sample" for part in self.parts)
+
+    @property
+    def is_whole(self) -> bool:
+        return all(is_whole(part.saved, part.spec) for part in self.parts)
 
     @property
     def is_limited(self) -> bool:
         return any(part.is_limited for part in self.parts)
-
-    @property
-    def thinks(self) -> bool:
-        return any(part.record.thinking for part in self.parts)
 
     @property
     def label(self) -> str:
@@ -155,12 +167,11 @@ def results_of(
     ]
 
 
-def setting_of(tasks: Sequence[TaskRun]) -> str:
-    """Named by the most shots, since some tasks are held to fewer."""
-    shots = [task.shots for task in tasks if task.shots is not None]
-    if not shots:
-        return "replies made elsewhere"
-    return f"{max(shots)}-shot" + (", chat" if tasks[0].record.chat else "")
+def is_whole(run: SavedRun, spec: TaskSpec) -> bool:
+    """Whether the run has every item of the task, and not of the sample."""
+    counts = run.file.counts[spec.name]
+    is_limited = counts.effective < counts.original
+    return not is_limited and run.record(spec).data not in ("sample", "partial")
 
 
 def _mean_of_tasks(tasks: Sequence[TaskRun], metric: str, *, weighted: bool) -> Estimate:

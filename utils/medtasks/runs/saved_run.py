@@ -60,6 +60,9 @@ class ResultsFile(BaseModel):
     config: dict[str, Any] = {}
     name_of_model: str | None = Field(default=None, alias="model_name")
     system_instruction: str | None = None
+    fewshot_as_multiturn: bool | None = None
+    lm_eval_version: str | None = None
+    transformers_version: str | None = None
     total_evaluation_time_seconds: float | None = None
 
 

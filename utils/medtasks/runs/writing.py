@@ -49,7 +49,8 @@ def _document(
         document[SAVED_GROUPS] = source.file.medtasks_groups
         document["config"] = without_secrets(source.file.config | {"model_args": source.arguments})
         document |= source.file.model_dump(
-            include={"system_instruction", "total_evaluation_time_seconds"}
+            include={"system_instruction", "fewshot_as_multiturn", "total_evaluation_time_seconds"}
+            | {"lm_eval_version", "transformers_version"}
         )
     return document
 

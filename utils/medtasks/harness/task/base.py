@@ -131,6 +131,8 @@ class PackTask(ConfigurableTask):  # type: ignore[misc]
     def record_wording(self) -> None:
         origin = "medtasks" if self.spec.hooks.has_our_prompt else self.wording.origin
         self.record.wording = "custom" if self.spec.has_changed_prompt else origin
+        if origin == "custom":
+            self.record.wording_checksum = self.wording.checksum
 
     def set_fewshot_seed(self, seed: int | None = None) -> None:
         super().set_fewshot_seed(seed)
@@ -264,7 +266,7 @@ class PackTask(ConfigurableTask):  # type: ignore[misc]
                 self.spec.describe(item, prompt)
 
     def _record_layout(self) -> None:
-        if self._questions.has_instruction:
+        if self._questions.has_instruction or self._questions.users_instruction:
             role = "system" if self._questions.uses_system_role else "user"
             self.record.instruction = role
         if self._questions.moves_images():
