@@ -35,8 +35,15 @@ def printed(medtasks):
 
 @pytest.fixture
 def run(printed, server, own):
-    """Half of the items have the answer A, and none has C."""
-    server.answer = lambda request: "C" if request.body.get("reasoning_effort") == "low" else "A"
+    """Its model gets one of three pairs right, and 4 of 6 items; with a low effort, none."""
+    whole_bone = (own / "mediconfusion" / "images" / "102.jpg").read_bytes()
+
+    def answer(request):
+        if request.body.get("reasoning_effort") == "low":
+            return "C"
+        return "B" if "bone" in request.text and whole_bone in request.images else "A"
+
+    server.answer = answer
 
     def command(*flags, tasks=TASK, output="out", **model_args):
         arguments = json.dumps(server.chat(**model_args)["model_args"])
@@ -49,7 +56,7 @@ def run(printed, server, own):
 
 @pytest.fixture
 def card(printed, tmp_path):
-    def command(folder, metric="acc"):
+    def command(folder, metric="set_acc"):
         readme = tmp_path / "README.md"
         printed("card", folder, "--readme", readme, "--metric", metric)
         (model,) = yaml.safe_load(readme.read_text().strip("-\n"))["model-index"]
@@ -66,10 +73,10 @@ def scores(printed, folder="out"):
 
 def test_two_efforts_in_one_folder_stay_apart_everywhere(run, printed, card, tmp_path):
     files = [run("--gen_kwargs", f"reasoning_effort={e},top_p=0.9") for e in ("high", "low")]
-    assert scores(printed) == {HIGH: 0.5, LOW: 0}
-    rows = printed("compare", "out", "--metric", "acc")["rows"]
+    assert scores(printed) == {HIGH: 1 / 3, LOW: 0}
+    rows = printed("compare", "out", "--metric", "set_acc")["rows"]
     assert {row["setting"]: row["scores"]["loopback"]["value"] for row in rows} == {
-        HIGH: 0.5,
+        HIGH: 1 / 3,
         LOW: 0,
     }
     paired = printed("compare", *files)
@@ -82,7 +89,7 @@ def test_two_efforts_in_one_folder_stay_apart_everywhere(run, printed, card, tmp
     card(files[0])
     entries = card(files[1])
     assert {config.split(", ")[-2]: entry["value"] for config, entry in entries.items()} == {
-        "reasoning_effort=high": 0.5,
+        "reasoning_effort=high": 1 / 3,
         "reasoning_effort=low": 0,
     }
     assert card("out") == entries
@@ -90,7 +97,7 @@ def test_two_efforts_in_one_folder_stay_apart_everywhere(run, printed, card, tmp
     printed("export", "out", "-o", "export")
     for folder, effort, right in (
         (".", "low", 0),
-        ("0-shot_chat_reasoning_effort=high", "high", 3),
+        ("0-shot_chat_reasoning_effort=high", "high", 4),
     ):
         home = tmp_path / "export" / folder
         with (home / "items" / f"{TASK}.csv").open(encoding="utf-8-sig") as file:
@@ -106,7 +113,7 @@ def test_another_model_lines_up_with_the_setting_that_it_shares(run, printed):
     for effort in ("high", "low"):
         run("--gen_kwargs", f"reasoning_effort={effort}")
     run("--gen_kwargs", "reasoning_effort=high", output="other", max_length=4096)
-    (row,) = printed("compare", "out", "other", "--metric", "acc")["comparisons"]
+    (row,) = printed("compare", "out", "other", "--metric", "set_acc")["comparisons"]
     assert (row["setting"], row["difference"]) == (HIGH, 0)
 
 
@@ -123,17 +130,17 @@ def test_a_trial_never_displaces_a_whole_run(run, server, printed, card, flags, 
     run()
     server.answer = lambda request: "C"
     run(*flags, **model_args)
-    assert scores(printed) == {"0-shot, chat": 0.5}
-    (row,) = printed("compare", "out", "--metric", "acc")["rows"]
-    assert (0.5, 6) in [(each["value"], each["items"]) for each in row["scores"].values()]
-    assert [entry["value"] for entry in card("out").values()] == [0.5]
+    assert scores(printed) == {"0-shot, chat": 1 / 3}
+    (row,) = printed("compare", "out", "--metric", "set_acc")["rows"]
+    assert (1 / 3, 6) in [(each["value"], each["items"]) for each in row["scores"].values()]
+    assert [entry["value"] for entry in card("out").values()] == [1 / 3]
 
 
 def test_a_trial_in_another_setting_is_shown_but_not_published(run, printed, card, tmp_path):
     run()
     run("--limit", "5", "--gen_kwargs", "reasoning_effort=low")
-    assert scores(printed) == {"0-shot, chat": 0.5, LOW: 0}
-    assert [entry["value"] for entry in card("out").values()] == [0.5]
+    assert scores(printed) == {"0-shot, chat": 1 / 3, LOW: 0}
+    assert [entry["value"] for entry in card("out").values()] == [1 / 3]
     printed("export", "out", "--only", "leaderboard")
     (board,) = (tmp_path / "export").glob("leaderboard/**/*.json")
     assert TASK in json.loads(board.read_text())["results"]
@@ -187,7 +194,7 @@ def test_a_released_card_gets_no_second_entry_for_its_run(card, tmp_path, gen_kw
     old = {  # as version 0.2 wrote it
         "type": "f1",
         "value": reported["f1,none"],
-        "config": "0-shot, chat, custom data",
+        "config": "0-shot, medtasks' wording, not the authors'",
         "args": {"stderr": reported["f1_stderr,none"], "items": record["items"]}
         | {"checksum": record["checksum"], "medtasks": "0.2.0"},
     }
@@ -245,7 +252,7 @@ def test_the_printed_command_sends_the_same_requests(
     text = medtasks("summary", "out", "--methods")[1]
     assert not [each for each in (KEY, "127.0.0.1", str(tmp_path)) if each in text]
     paragraph, command = text.split("\n\n", 1)
-    assert ("sampled with temperature=0.6" in paragraph) == ("--seed" in flags)
+    assert ("temperature=0.6" in paragraph) == ("--seed" in flags)
     printed(*words_of(command, MY_BASE_URL=server.chat()["model_args"]["base_url"]))
     assert sent() == first
     assert len(first) > 1

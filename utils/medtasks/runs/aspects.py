@@ -179,7 +179,7 @@ def _role(task: TaskRun) -> Words:
 def _loading(task: TaskRun) -> Words:
     """How the model was loaded or reached, apart from which model it is."""
     arguments = distinguishing(task.saved.arguments)
-    own = {
+    own: dict[str, Any] = {
         name: value if isinstance(value, int | float) else [value]  # a text may be private
         for name, value in arguments.items()
         if name not in {"dtype", *_WHICH_MODEL, *_IN_OTHER_ASPECTS}
