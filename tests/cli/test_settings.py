@@ -195,8 +195,7 @@ def test_a_released_card_gets_no_second_entry_for_its_run(card, tmp_path, gen_kw
         "type": "f1",
         "value": reported["f1,none"],
         "config": "0-shot, medtasks' wording, not the authors'",
-        "args": {"stderr": reported["f1_stderr,none"], "items": record["items"]}
-        | {"checksum": record["checksum"], "medtasks": "0.2.0"},
+        "args": {"items": record["items"], "checksum": record["checksum"], "medtasks": "0.2.0"},
     }
     dataset = {"type": "Coldog2333/JMedBench", "name": "J", "config": task, "split": "test"}
 

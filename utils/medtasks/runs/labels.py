@@ -1,7 +1,7 @@
 """Naming and ordering the models of one table."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import combinations
 
@@ -52,9 +52,9 @@ def _by_path(models: Sequence[ModelRuns]) -> list[str]:
 
 def _by_setting(models: Sequence[ModelRuns]) -> list[str]:
     """On the tasks that each has once, as rows already name the settings of the others."""
-    shared = [
-        [t for t in m.tasks if all(len(o.named(t.spec.name)) == 1 for o in models)] for m in models
-    ]
+    counts = [Counter(task.spec.name for task in model.tasks) for model in models]
+    once = {name for name in counts[0] if all(each[name] == 1 for each in counts)}
+    shared = ([task for task in model.tasks if task.spec.name in once] for model in models)
     settings = [Setting.of(tasks).only("run", "task", "judge") for tasks in shared]
     keys = telling_apart(combinations(settings, 2))
     return _joined(models, [", ".join(setting.words(keys)) for setting in settings])
