@@ -108,7 +108,7 @@ def llama(tmp_path_factory):
 @pytest.fixture
 def medtasks(capsys, monkeypatch):
     """Runs the command in this process, and gives its status, output and errors."""
-    monkeypatch.setattr("lm_eval.utils.setup_logging", lambda: None)  # it outlives the test
+    monkeypatch.setattr("lm_eval.utils.setup_logging", lambda *_: None)  # it outlives the test
 
     def run(*arguments):
         capsys.readouterr()

@@ -33,7 +33,7 @@ _FEATURED = {
 
 
 class FinalDiagnosis(Hooks):
-    about = About("MEDSYN", "case", featured=_FEATURED)
+    about = About("MEDSYN", "case", featured=_FEATURED, main=tuple(_FEATURED))
     accuracy = "fdx_acc"
     question = "fdx"
 

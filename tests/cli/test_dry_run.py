@@ -53,6 +53,7 @@ def text_of(request):
         ("asclepius,jmedbench_nrner,clinicbench_medqa", ["--num_fewshot", "1"]),
         ("asclepius_mc_rotated,medsyn_en_sensitivity_sampled", ["--metadata", '{"draws": 2}']),
         ("asclepius_judged,mediconfusion_ff", ["--limit", "3", "--gen_kwargs", "max_tokens=7"]),
+        ("mediconfusion_ff", ["--repeats", "3", "--gen_kwargs", "temperature=1,max_tokens=9"]),
         ("mediconfusion,medsyn_en_ddx_judged", ["--metadata", '{"subset": 1}']),
         ("asclepius_judged", ["--samples", '{"asclepius_judged": [0, 9]}', "--predict_only"]),
     ],
@@ -74,6 +75,18 @@ def test_it_counts_what_the_run_sends(launch, plan, server, judge, tmp_path, tas
     assert planned["prompt_tokens"] == pytest.approx(by_length, abs=len(sent))
     allowance = 0 if "--gen_kwargs" in flags else 16_384 * len(sent)
     assert planned["max_output_tokens_with_reasoning"] == planned["max_output_tokens"] + allowance
+
+
+def test_it_counts_the_judges_tokens_for_responses_at_their_cap(launch, plan, server, judge):
+    flags = ("--gen_kwargs", "max_tokens=100")
+    planned = plan("mediconfusion_ff", *flags)
+    server.answer = lambda request: f"Response {len(server.requests)}".ljust(400, "x")
+    judge.grade = lambda request: "A: 1\nB: 9"
+    assert launch("mediconfusion_ff", *flags)[0] == 0
+    messages = [message for request in judge.graded for message in request.body["messages"]]
+    sent = sum(len(message["content"]) / 4 + 4 for message in messages)
+    assert planned["judge_prompt_tokens"] == pytest.approx(sent, abs=2 * len(judge.graded))
+    assert plan("mediconfusion_mc")["judge_prompt_tokens"] == 0
 
 
 def test_each_choice_is_a_request_and_other_tasks_count_too(launch, plan, server, llama, tmp_path):
@@ -119,9 +132,8 @@ def test_a_price_is_two_numbers(launch, price):
     assert (status, "--price 2.5,10" in errors) == (2, True)
 
 
-@pytest.mark.parametrize("flags", [("--price", "1,2"), ("--like", "pilot")])
-def test_asking_for_a_cost_never_starts_a_run(launch, server, flags):
-    status, _, errors = launch("asclepius", *flags)
+def test_asking_for_an_estimate_never_starts_a_run(launch, server):
+    status, _, errors = launch("asclepius", "--like", "pilot")
     assert (status, "--dry-run" in errors, server.requests) == (2, True, [])
 
 

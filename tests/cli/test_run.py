@@ -60,6 +60,41 @@ def test_it_scores_as_the_harness_does_and_prints_the_summary(launch, server, tm
     assert "It took 12 requests" in output
 
 
+def test_there_is_one_bar_for_all_tasks_and_kinds_of_request(launch, llama):
+    model = ("--model_args", f"pretrained={llama}", "--device", "cpu", "--limit", "2")
+    tasks = "jmedbench_jmmlu_medical,asclepius_yesno_blind,jmedbench_nrner"
+    status, _, errors = launch(tasks, *model, "--gen_kwargs", "max_gen_toks=2")
+    bars = [line for line in errors.splitlines() if "%|" in line and "Loading" not in line]
+    assert status == 0
+    assert all("/12 requests" in bar and bar.rstrip().endswith("left") for bar in bars)
+    assert "12/12" in bars[-1]  # two items of four options, and two of each other task
+
+
+def test_a_resumed_run_counts_what_it_kept(launch, server):
+    server.answer = lambda request: "yes" if len(server.requests) < 3 else (401, {})
+    flags = chat_flags(server, num_concurrent=1)
+    assert launch("asclepius", *flags)[0] == 2
+    server.requests, server.answer = [], lambda request: "yes"
+    assert "10/10 requests" in launch("asclepius", *flags)[2]
+    assert len(server.requests) == 8
+
+
+def test_a_price_gives_the_cost_of_a_finished_run(launch, medtasks, server):
+    usage = {"prompt_tokens": 1000, "completion_tokens": 50}
+    server.answer = lambda request: {"choices": [{"message": {"content": "A"}}], "usage": usage}
+    ran = launch("asclepius", *chat_flags(server), "--price", "2,10", "--json")[1]
+    later = medtasks("summary", "results", "--price", "2,10", "--json")[1]
+    for output in (ran, later):
+        assert json.loads(output)["tables"][-1]["rows"] == [
+            {"prompt_tokens": 10_000, "output_tokens": 500, "cost": pytest.approx(0.025)}
+        ]
+    server.answer = lambda request: {"choices": [{"message": {"content": "A"}}]}
+    launch("jmedbench_nrner", *chat_flags(server))
+    output = medtasks("summary", "results", "--price", "2,10")[1]
+    assert "no count of tokens for jmedbench_nrner" in output
+    assert "0.025" not in output.rpartition("Cost")[2]
+
+
 def test_the_long_tables_come_on_request_and_the_scorecard_last(launch, server):
     output = launch("asclepius_mc", *chat_flags(server), "--tables")[1]
     assert output.index("|Filter") < output.index("by specialty") < output.index("Scorecard")
@@ -102,6 +137,7 @@ def test_an_api_run_imports_no_torch_and_indexes_only_the_pack(server, tmp_path)
     assert done.stderr.splitlines()[-1] == f"0 False {tasks_path()}"
     assert (tmp_path / json.loads(done.stdout)["results_file"]).is_file()
     assert saved(tmp_path)["lm_eval_version"]
+    assert "Building contexts" not in done.stderr
 
 
 def test_every_name_in_the_pack_is_known_as_such():
@@ -155,7 +191,7 @@ def test_a_config_file_gives_the_flags(medtasks, launch, server, tmp_path):
         (
             "jmedbench_crade",
             ("--model", "local-chat-completions", "--apply_chat_template"),
-            "Run jmedbench_crade_gen instead",
+            "can run: --tasks jmedbench_crade_gen",
         ),
         ("asclepius_typo", (), "Tasks not found: asclepius_typo"),
         ("asclepius,asclepius_mc", ("--model", "hf-multimodal"), "Name only one"),
@@ -168,7 +204,7 @@ def test_a_config_file_gives_the_flags(medtasks, launch, server, tmp_path):
 def test_what_would_stop_the_run_stops_it_before_the_model_loads(launch, tasks, flags, message):
     status, output, errors = launch(tasks, *NO_MODEL, *flags)
     assert (status, output) == (2, "")
-    assert message in errors.splitlines()[-1]
+    assert message in errors.rpartition("error: ")[2]
 
 
 def test_data_is_checked_before_the_model_loads(launch, data):

@@ -92,7 +92,7 @@ def test_max_images_that_would_drop_an_image_stops_the_run(server):
 @pytest.mark.parametrize("backend", ["dummy", "completions"])
 def test_a_text_only_back_end_is_told_what_to_use(server, backend):
     options = server.completions() if backend == "completions" else {"model": "dummy"}
-    with pytest.raises(MedtasksError, match=r"takes only text.*hf-multimodal.*asclepius_mc_blind"):
+    with pytest.raises(MedtasksError, match=r"(?s)takes only text.*hf-multimodal.*asclepius_blind"):
         run("jmedbench_ner,asclepius", **options)
     assert not server.requests
 

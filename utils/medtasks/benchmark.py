@@ -81,6 +81,7 @@ class About(NamedTuple):
     hub_task: str = ""
     card_title: str = ""  # where `title` would claim too much
     quoting_columns: Sequence[str] = ()  # of the summary's tables, which --no-items leaves out
+    main: Sequence[str] = ()  # what `--tasks all` stands for, if not the benchmark's own name
 
 
 def likeliest(likelihoods: Sequence[Any]) -> int:

@@ -23,6 +23,17 @@ class JudgeDownError(MedtasksError):
     """The judge cannot be reached, or turns every request away."""
 
 
+class UnfitBackendError(MedtasksError):
+    """A task needs what the back end does not give."""
+
+    def __init__(self, task: str, cause: str) -> None:
+        super().__init__(task, cause)
+        self.task, self.cause = task, cause
+
+    def __str__(self) -> str:
+        return f"{self.task} {self.cause}"
+
+
 class BadDataError(MedtasksError):
     """Input has faults. The message gives the first; `problems` has them all."""
 

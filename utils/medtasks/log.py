@@ -50,6 +50,20 @@ def grouping_warnings() -> Iterator[None]:
         logger.removeFilter(_hold)
 
 
+@contextmanager
+def muted(name: str) -> Iterator[None]:
+    """For the warnings of another library's logger."""
+
+    def is_worse(record: logging.LogRecord) -> bool:
+        return record.levelno > logging.WARNING
+
+    logging.getLogger(name).addFilter(is_worse)
+    try:
+        yield
+    finally:
+        logging.getLogger(name).removeFilter(is_worse)
+
+
 def release_warnings() -> None:
     """Before a long wait, and before a command prints its answer."""
     for (first, record), *others in _held.values():

@@ -29,6 +29,7 @@ class ClinicHooks(Hooks):
             "clinicbench_suite": "All 17 clinical data sets; four need MIMIC access",
         },
         quoting_columns=("constant_reply",),
+        main=("clinicbench_suite",),
     )
     max_shots: int | None = None
     questions_name_a_drug = False

@@ -15,7 +15,7 @@ def scorecard(model: ModelRuns) -> Scorecard:
     model.require_scores()
     results, by_judge = model.headlines, judge_leads(model.results)
     scores = [(each, m) for each in results for m in leading_metrics(each, by_judge=by_judge)]
-    rows = [_row(*score) for score in scores]
+    rows = [score_row(*score) for score in scores]
     settings = list(dict.fromkeys(result.setting for result in results))
     lines = [
         _for_people(row, result, with_setting=len(settings) > 1)
@@ -48,7 +48,7 @@ def duration(seconds: float) -> str:
     return f"{seconds / _MINUTE:.0f} min" if seconds < 2 * _HOUR else f"{seconds / _HOUR:.1f} h"
 
 
-def _row(result: Result, metric: str) -> dict[str, Cell]:
+def score_row(result: Result, metric: str) -> dict[str, Cell]:
     known, repeats = baselines(result, metric), repeat_scores(result, metric)
     return {
         "task": result.name,

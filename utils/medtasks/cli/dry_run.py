@@ -1,7 +1,7 @@
 """`medtasks run --dry-run`."""
 
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from contextlib import redirect_stdout
 from dataclasses import asdict
 from datetime import timedelta
@@ -9,12 +9,14 @@ from pathlib import Path
 from typing import Any
 
 from medtasks.analysis.formats import as_text
+from medtasks.base.price import Price, billed_output
 from medtasks.cli import printing
 from medtasks.errors import MedtasksError, first_few
+from medtasks.harness.launch import Order
 from medtasks.harness.plan import Workload
 from medtasks.harness.rehearsal import rehearse
 from medtasks.inventory import precision
-from medtasks.inventory.forecast import Measured, Pilot, Price, cautions, forecast, in_all
+from medtasks.inventory.forecast import Measured, Pilot, cautions, forecast, in_all
 from medtasks.log import logger
 from medtasks.runs.models import open_model
 from medtasks.runs.task_run import TaskRun, finite
@@ -25,13 +27,14 @@ _HEADINGS = {
     "requests": "requests",
     "images": "images",
     "judge_calls": "judge calls",
+    "judge_prompt_tokens": "judge tokens",
     "prompt_tokens": "prompt tokens",
     "max_output_tokens": "output at most",
     "output_tokens": "output tokens",
     "seconds": "time",
     "cost": "cost",
 }
-_ESTIMATES = ("prompt_tokens", "output_tokens", "seconds", "cost")
+_ESTIMATES = ("prompt_tokens", "output_tokens", "seconds", "cost", "judge_prompt_tokens")
 _ALWAYS_SHOWN = ("images", "judge_calls", "max_output_tokens")
 _OF_INTERVALS = (
     "An estimate of the 95% interval in points, for a middling score, where it is widest.",
@@ -40,17 +43,10 @@ _OF_INTERVALS = (
 _UNFORESEEN = "A dash needs ten items or more, and for a metric such as BLEU a pilot that large."
 
 
-def dry_run(
-    flags: Sequence[str],
-    data_dir: Path | None,
-    like: Path | None,
-    prices: str | None,
-    as_json: bool,
-) -> None:
-    price = None if prices is None else Price.parse(prices)
+def dry_run(order: Order, like: Path | None, price: Price | None, as_json: bool) -> None:
     pilot = _open_pilot(like) if like else None
     with redirect_stdout(sys.stderr if as_json else sys.stdout):
-        plan = rehearse(flags, data_dir)
+        plan = rehearse(order)
     works = plan.workloads
     if pilot and not any(work.task in pilot.tasks for work in works):
         logger.warning(f"The pilot ran none of these tasks, but {first_few(list(pilot.tasks))}.")
@@ -93,9 +89,7 @@ def _open_pilot(path: Path) -> Pilot:
 
 def _measured(task: TaskRun) -> Measured:
     usage = task.record.usage
-    output, reasoning = usage.completion_tokens, usage.reasoning_tokens or 0
-    if output is not None and reasoning > output:  # then this service counts them apart
-        output += reasoning
+    output = billed_output(usage)
     primary = task.reported.get(next(iter(task.spec.metrics)))
     stderr = primary.stderr if primary else None
     requests = usage.requests or 0

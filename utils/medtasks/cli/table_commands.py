@@ -7,9 +7,9 @@ from pathlib import Path
 
 import click
 
+from medtasks.base.price import Price
 from medtasks.cli import printing
-from medtasks.cli.options import data_dir_option, json_option
-from medtasks.log import logger
+from medtasks.cli.options import data_dir_option, json_option, price_option
 
 _format_option = click.option(
     "--format",
@@ -27,10 +27,12 @@ _TASKS_ACROSS = {"markdown": 6, "latex": 3}
 @click.option(
     "--methods", is_flag=True, help="Print a paragraph for a paper, and the command to repeat it."
 )
+@price_option
 @_format_option
 @json_option
-def summary(run: Path, methods: bool, form: str, as_json: bool) -> None:
+def summary(run: Path, methods: bool, price: Price | None, form: str, as_json: bool) -> None:
     """Print the scorecard of a finished RUN, and each paper's own tables."""
+    from medtasks.analysis.cost import cost_table
     from medtasks.analysis.formats import FORMATS
     from medtasks.analysis.summary import summarise
     from medtasks.runs.models import open_model
@@ -40,7 +42,8 @@ def summary(run: Path, methods: bool, form: str, as_json: bool) -> None:
     model = open_model(run)
     model.warn_of_others()
     if not methods:
-        printing.show(FORMATS["json" if as_json else form](summarise(model)))
+        costs = [cost_table(model, price)] if price else []
+        printing.show(FORMATS["json" if as_json else form]([*summarise(model), *costs]))
         return
     from medtasks.publish.methods import methods_of
 
@@ -82,10 +85,10 @@ def compare(
 ) -> None:
     """Rank models task by task. A RUN may be a folder of many models."""
     from medtasks.analysis import ranking_tables as tables
-    from medtasks.analysis.compare import NothingInCommonError, compare_models
+    from medtasks.analysis.compare import NothingInCommonError
+    from medtasks.analysis.contest import contest
     from medtasks.analysis.formats import FORMATS, as_line
     from medtasks.analysis.gate import failures
-    from medtasks.analysis.ranking import rank_models
     from medtasks.analysis.verdict import verdict
     from medtasks.runs.models import open_models
 
@@ -93,18 +96,11 @@ def compare(
     if is_gate and not len(runs) == len(models) == 2:
         raise click.UsageError("--fail-if-worse takes two runs of one model each: BASE, then NEW.")
     try:
-        paired = (
-            compare_models(models[0], models[1], metrics, force=force) if len(models) == 2 else None
-        )
+        ranking, paired = contest(models, metrics, force=force)
     except NothingInCommonError:
         if is_gate:
             _close_gate(failures(models[0], models[1], None, metrics))
         raise
-    ranking = rank_models(
-        models, metrics, on_mismatch="force" if force else "refuse", paired=paired
-    )
-    for warning in (paired or ranking).warnings:
-        logger.warning(warning)
     if as_json or form == "json":
         printing.show_json(tables.ranking_document(ranking) | (asdict(paired) if paired else {}))
     elif form == "csv":

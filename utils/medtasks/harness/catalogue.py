@@ -104,6 +104,12 @@ class Catalogue:
         members = self.tags.get(name) or self.groups[name].members
         return [task for member in members for task in self.leaves(member)]
 
+    def one_of_each_benchmark(self) -> list[TaskSpec]:
+        """A task's name opens with its benchmark's, so few have to be built."""
+        by_opening = {name.partition("_")[0]: name for name in self.tasks}
+        specs = (self.tasks[name] for name in by_opening.values())
+        return list({spec.benchmark: spec for spec in specs}.values())
+
     def groups_made_of(self, tasks: Set[str]) -> list[GroupSpec]:
         """Those that have no other task."""
 

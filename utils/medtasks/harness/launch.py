@@ -1,28 +1,36 @@
 """The harness's own `run` command, with the pack included and checked before the model loads."""
 
 import argparse
+import logging
+import os
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
+from dataclasses import fields
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
 import lm_eval.utils
 from lm_eval._cli.run import Run
-from lm_eval.config.evaluate_config import EvaluatorConfig
+from lm_eval.config.evaluate_config import DICT_KEYS, EvaluatorConfig
 from lm_eval.tasks import TaskManager
 from lm_eval.tasks._index import TaskIndex
 
 from medtasks.base.redaction import DiscreetArguments, without_secrets
 from medtasks.base.same_model import digest, distinguishing
+from medtasks.base.settings import Settings
 from medtasks.errors import MedtasksError
 from medtasks.harness import preflight
+from medtasks.harness.arguments import parsed_model_arguments
 from medtasks.harness.bridge import command
 from medtasks.harness.bridge.api_failures import discreet_failures
+from medtasks.harness.bridge.backends import backend_for
 from medtasks.harness.bridge.backends.api import ApiBackend
-from medtasks.harness.bridge.groups import Groups
+from medtasks.harness.bridge.backends.base import Backend
 from medtasks.harness.bridge.keeping.journal import Journal
 from medtasks.harness.bridge.patching import require_supported_harness
+from medtasks.harness.bridge.progress import one_bar
+from medtasks.harness.main_tasks import ALL, main_tasks
 from medtasks.harness.task_index import is_benchmark, users_folders
 from medtasks.log import logger
 from medtasks.marks import FAILED, marks_of
@@ -32,9 +40,11 @@ _OUR_CLASSES = ("_entry.Task", "medtasks.harness.build.Task")
 _DEFAULT_OUTPUT = "results"
 _USAGE = """medtasks run [OPTIONS] <lm_eval's flags, which follow>
 
+  --tasks all        Each benchmark's main tasks, as far as the back end and the data allow
+  --repeats K        Ask each item K times
   --dry-run          Make every check and count the requests, but send nothing
   --like RUN         With --dry-run: estimate tokens and time from a pilot run
-  --price IN,OUT     With --dry-run: the cost, at these prices for a million tokens
+  --price IN,OUT     The cost, at these prices for a million tokens
   --data-dir DIR     The data root, in place of MEDTASKS_DATA
   --fresh            Start over, where an unfinished run would resume
   --tables           Print every table, not only the scorecard
@@ -44,6 +54,17 @@ _WHAT_IS_ASKED = (
     *("model", "limit", "samples", "num_fewshot", "seed", "gen_kwargs"),
     *("system_instruction", "apply_chat_template", "fewshot_as_multiturn"),
 )
+
+
+class Order(NamedTuple):
+    """A run as it was asked for. Only a program sets the fields that have defaults."""
+
+    arguments: argparse.Namespace
+    config: Any
+    lm: Any = None  # a model that is loaded already, in place of the config's
+    name: str | None = None  # the model's
+    only_ours: bool = False
+    journal_folder: Path | None = None  # where the output's does not last
 
 
 class Finished(NamedTuple):
@@ -57,59 +78,114 @@ class _Parser(argparse.ArgumentParser):
         raise MedtasksError(f"{message.rstrip('.')}. See `medtasks run --help`.")
 
 
-def launch(
-    flags: Sequence[str], data_dir: Path | None, *, reuse_prefixes: bool, fresh: bool = False
-) -> Finished:
-    require_supported_harness()
-    lm_eval.utils.setup_logging()
-    arguments, config = configured(flags, data_dir)
-    defaults = {"reuse_prefixes": reuse_prefixes, "chooses_concurrency": True}
+def launch(order: Order, *, fresh: bool = False) -> Finished:
+    config = order.config
+    defaults = {"reuse_prefixes": True, "chooses_concurrency": order.lm is None}
     config.metadata = defaults | config.metadata
-    preflight.check_output(config.output_path)
-    backend = preflight.backend_without_weights(config.model, config.model_args, config.batch_size)
-    manager = task_manager(config)
+    backend, manager = prepared(order)
     # Other tasks load when they always do, as some shuffle by the seed that the run sets.
     ours = [each for each in config.tasks if _is_ours(each, manager.task_index)]
+    others = [each for each in config.tasks if each not in ours]
+    if others and order.only_ours:
+        raise MedtasksError(f"This takes only medtasks' tasks. Give lm_eval {others[0]}.")
     with ExitStack() as changes:
         loaded = command.load_ahead(manager, ours, changes)
-        Groups(loaded["groups"]).check()
-        preflight.check_tasks(loaded["tasks"].values(), backend, config)
+        preflight.check_loaded(loaded, backend, config, [n for n in others if isinstance(n, str)])
         for task in loaded["tasks"].values():
             task.check_judge()
-        if isinstance(backend, ApiBackend):
+        if is_api := isinstance(backend, ApiBackend):
             changes.enter_context(discreet_failures(config.model_args))
-            if ours == config.tasks:
+            if not others:
                 command.do_without_torch(changes)
-        journal = _journal(config)
-        if fresh:
-            journal.discard()
-        journal.read()
-        with journal.in_use():
-            saved, has_pack_tasks = command.execute(arguments, config, manager, changes)
+        if order.name:
+            changes.enter_context(command.naming_the_model(order.name))
+        # A model in memory may have been trained by the next call, with nothing to show it.
+        journal = _journal(order) if order.lm is None or is_api else None
+        if journal:
+            if fresh:
+                journal.discard()
+            journal.read()
+            changes.enter_context(journal.in_use())
+        changes.enter_context(command.without_progress_bars())
+        changes.enter_context(one_bar(loaded["tasks"].values()))
+        saved, has_pack_tasks = command.execute(order.arguments, config, manager, order.lm, changes)
     marks = marks_of((task.record for task in loaded["tasks"].values()), limited=False)
     if any(mark.label == FAILED.label for mark in marks):
         logger.warning("The same command asks again for the failed requests alone.")
-    elif saved:  # the model behind its name may be another by the next run
+    elif saved and journal:  # the model behind its name may be another by the next run
         journal.discard()
     benchmarks = sorted({task.spec.folder for task in loaded["tasks"].values()})
     return Finished(saved, has_pack_tasks and not config.predict_only, benchmarks)
 
 
-def _journal(config: Any) -> Journal:
+def prepared(order: Order) -> tuple[Backend, Any]:
+    """The back end, and the harness's task manager. `config.tasks` is then spelt out."""
+    config = order.config
+    preflight.check_output(config.output_path)
+    if order.lm is None:
+        backend = preflight.backend_without_weights(
+            config.model, config.model_args, config.batch_size
+        )
+    else:
+        backend = backend_for(order.lm)
+        backend.settings = Settings.from_metadata(config.model_args)
+    given = config.include_path or []
+    users = [Path(each).resolve() for each in (given if isinstance(given, list) else [given])]
+    asked = [config.tasks] if isinstance(config.tasks, str) else config.tasks
+    names = [name for part in asked for name in part.split(",")]
+    if ALL in names:
+        preflight.check_chat(backend, config)  # before any download
+        names = [name for name in names if name != ALL]
+        names[:0] = main_tasks(backend, Settings.from_metadata(config.metadata), names, users)
+    config.tasks = names
+    return backend, _task_manager(config, users, only_ours=order.only_ours)
+
+
+def _journal(order: Order) -> Journal:
     """Commands that ask the same of the same model have one name, however they reach the model."""
+    config = order.config
     metadata = {n: v for n, v in config.metadata.items() if n not in config.model_args}
     asked = {name: getattr(config, name) for name in _WHAT_IS_ASKED}
     parts = [sorted(map(str, config.tasks)), distinguishing(config.model_args), metadata, asked]
-    return Journal(Path(config.output_path), digest(parts))
+    return Journal(order.journal_folder or Path(config.output_path), digest(parts))
 
 
-def configured(flags: Sequence[str], data_dir: Path | None) -> tuple[argparse.Namespace, Any]:
+def show_only_warnings(order: Order) -> None:
+    """Of the harness's log, unless LMEVAL_LOG_LEVEL or --verbosity asks for more."""
+    lm_eval.utils.setup_logging(order.config.verbosity or logging.WARNING)
+
+
+def as_parsed(options: Mapping[str, Any]) -> dict[str, Any]:
+    """A program's values for the flags, as the harness's parser would have left them."""
+
+    def parsed(name: str, value: Any) -> Any:
+        if name in DICT_KEYS and value:
+            return parsed_model_arguments(value) if isinstance(value, str) else dict(value)
+        return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+    found = {name: parsed(name, value) for name, value in options.items()}
+    if isinstance(weights := (found.get("model_args") or {}).get("pretrained", ""), os.PathLike):
+        found["model_args"]["pretrained"] = os.fspath(weights)
+    elif not isinstance(weights, str):
+        raise MedtasksError("Give a model in memory as `model`, in place of the back end's name.")
+    return found
+
+
+def configured(
+    flags: Sequence[str], settings: Mapping[str, Any], options: Mapping[str, Any] | None = None
+) -> Order:
+    """`settings` go over --metadata, unless they are None. `options` are flags by name."""
+    require_supported_harness()
     parser = _Parser()
     commands = parser.add_subparsers(dest="command")
     Run.create(commands)
     commands.choices["run"].usage = _USAGE
     try:
         arguments = parser.parse_args(["run", *flags])
+        known = {field.name for field in fields(EvaluatorConfig)}
+        if unknown := [name for name in options or () if name not in known]:
+            raise MedtasksError(f"There is no option `{unknown[0]}`. See `medtasks run --help`.")
+        vars(arguments).update(options or {})
         in_file = EvaluatorConfig.load_yaml_config(arguments.config) if arguments.config else {}
         arguments.log_samples = True
         arguments.output_path = (
@@ -120,31 +196,31 @@ def configured(flags: Sequence[str], data_dir: Path | None) -> tuple[argparse.Na
     except (ValueError, TypeError) as error:
         raise MedtasksError(" ".join(str(error).split())) from None
     if not config.tasks:
-        raise MedtasksError("Name the tasks with --tasks. `medtasks list` shows the pack's.")
+        raise MedtasksError("Give --tasks all, or some of the names that `medtasks list` shows.")
     config.model_args = DiscreetArguments(config.model_args)
     # The harness copies the model's arguments into each task's metadata, which it saves.
     hidden = without_secrets(config.model_args)
     config.metadata = {
         name: hidden[name] if name in hidden and value is config.model_args[name] else value
         for name, value in config.metadata.items()
-    } | ({"data_dir": str(data_dir)} if data_dir else {})
-    return arguments, config
+    } | {
+        name: os.fspath(value) if isinstance(value, os.PathLike) else value
+        for name, value in settings.items()
+        if value is not None
+    }
+    return Order(arguments, config)
 
 
-def task_manager(config: Any) -> Any:
-    """The harness's task manager. It expands the patterns in `config.tasks`."""
-    given = config.include_path or []
-    users = [Path(each).resolve() for each in (given if isinstance(given, list) else [given])]
+def _task_manager(config: Any, users: Sequence[Path], *, only_ours: bool) -> Any:
+    """It expands the patterns in `config.tasks`."""
     paths = list(dict.fromkeys([tasks_path(), *users_folders(), *users]))
-    asked = [config.tasks] if isinstance(config.tasks, str) else config.tasks
-    names = [name for part in asked for name in part.split(",")]
     with command.sharing_the_index():
-        unknown = [name for name in names if not _is_packs(name)]
+        unknown = [name for name in config.tasks if not _is_packs(name)]
         index = TaskIndex.build(paths) if unknown else {}
         manager = TaskManager(
             include_path=paths,
             # Indexing the harness's thousands of files takes most of its start.
-            include_defaults=not all(_is_ours(name, index) for name in unknown),
+            include_defaults=not (only_ours or all(_is_ours(name, index) for name in unknown)),
             metadata=config.metadata,
         )
     try:

@@ -40,6 +40,8 @@ class Workload:
     max_output_tokens: int
     reasoning_allowance: int = 0  # what a model that reasons may generate on top of those
     judge_calls: int = 0
+    responses_graded: int = 0  # those of its calls that are not its exam
+    judge_prompt_tokens: int = 0  # less the responses
     marks: Sequence[str] = ()
     spec: TaskSpec | None = None
     units: Sequence[str] = ()  # the independent unit of each item
@@ -132,15 +134,20 @@ def _with_ours(counted: Workload, task: PackTask) -> Workload:
     spec, data = task.spec, task.data
     items = list({request.doc_id: request.doc for request in task.instances}.values())
     judged = items if spec.is_judged and not task.predicts_only else []
-    graded = sum(bool(spec.judging.messages(item, "A", task.wording)) for item in judged)
-    examined = len(made_cases(spec.hooks, task.wording, judged))  # at most
+    prompts = (spec.judging.messages(item, "A", task.wording) for item in judged)
+    graded: list[Any] = list(filter(None, prompts)) * spec.repeats
+    calls = graded + [
+        case.prompt for case in made_cases(spec.hooks, task.wording, judged)
+    ]  # at most
     allowance = task.reasoning_tokens if isinstance(task, GenerationTask) else 0
     marks = marks_of([data.record], limited=len(items) < len(data.items))
     left_out = data.record.items_left_out - data.record.items_without_images
     return replace(
         counted,
         reasoning_allowance=allowance * counted.requests,
-        judge_calls=graded * spec.repeats + examined,
+        judge_calls=len(calls),
+        responses_graded=len(graded),
+        judge_prompt_tokens=sum(estimated_tokens(_as_text(prompt)) for prompt in calls),
         marks=[mark.label for mark in marks],
         spec=spec,
         units=spec.units(items),

@@ -1,7 +1,7 @@
 """Finding, before the model loads, what would stop a run once it has."""
 
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,8 @@ from medtasks.base.settings import Settings
 from medtasks.errors import MedtasksError
 from medtasks.harness.bridge.backends import backend_for
 from medtasks.harness.bridge.backends.base import Backend
+from medtasks.harness.bridge.groups import Groups
+from medtasks.harness.fitting import naming_what_would_run
 from medtasks.harness.task.base import PackTask
 from medtasks.harness.task.generation import GenerationTask
 
@@ -59,11 +61,25 @@ def backend_without_weights(
     return backend
 
 
-def check_tasks(tasks: Iterable[PackTask], backend: Backend, config: Any) -> None:
+def check_chat(backend: Backend, config: Any) -> None:
+    if backend.needs_chat and not config.apply_chat_template:
+        raise MedtasksError("A chat API takes only chats. Add --apply_chat_template.")
+
+
+def check_loaded(
+    loaded: Mapping[str, Any], backend: Backend, config: Any, others: Sequence[str] = ()
+) -> None:
+    """Of what the harness has loaded, the pack's. `others` are the names that it has not."""
+    Groups(loaded["groups"]).check()
+    ours = [task for task in loaded["tasks"].values() if isinstance(task, PackTask)]
+    with naming_what_would_run(loaded, backend, others):
+        _check_tasks(ours, backend, config)
+
+
+def _check_tasks(tasks: Iterable[PackTask], backend: Backend, config: Any) -> None:
     """Their test items, images and wording were checked as they loaded."""
     for task in tasks:
-        if backend.needs_chat and not config.apply_chat_template:
-            raise MedtasksError("A chat API takes only chats. Add --apply_chat_template.")
+        check_chat(backend, config)
         if config.predict_only:
             task.override_metric("bypass")  # as the harness will: then no judge is needed
         task.check_backend(backend)

@@ -1,34 +1,12 @@
 """A run's tokens, time and cost, from its requests and from what a pilot run measured."""
 
-import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from medtasks.errors import MedtasksError, first_few
+from medtasks.base.price import Price
+from medtasks.errors import first_few
 from medtasks.harness.plan import Workload
-
-
-class Price(NamedTuple):
-    """For a million tokens, in any currency."""
-
-    prompt: float
-    output: float
-
-    @classmethod
-    def parse(cls, text: str) -> "Price":
-        with suppress(TypeError, ValueError):
-            price = cls(*(float(part.strip().lstrip("$")) for part in text.split(",")))
-            if all(0 <= part < math.inf for part in price):
-                return price
-        raise MedtasksError(
-            f"--price {text!r} is not two prices. Give those of a million prompt tokens and of a "
-            "million output tokens, as in --price 2.5,10."
-        )
-
-    def of(self, prompt_tokens: int, output_tokens: int) -> float:
-        return (self.prompt * prompt_tokens + self.output * output_tokens) / 1e6
 
 
 class Measured(NamedTuple):
@@ -55,6 +33,7 @@ class Forecast:
     requests: int
     images: int
     judge_calls: int
+    judge_prompt_tokens: int
     prompt_tokens: int
     max_output_tokens: int
     max_output_tokens_with_reasoning: int
@@ -69,10 +48,13 @@ def forecast(work: Workload, pilot: Pilot | None, price: Price | None) -> Foreca
     output = _output_by_pilot(work, pilot)
     pace = pilot.seconds_a_request if pilot else None
     billed = work.max_output_tokens if output is None else output
+    # The judge reads a response without its reasoning, which a pilot's count may hold.
+    graded = min(billed, work.max_output_tokens) * work.responses_graded / (work.requests or 1)
     return Forecast(
         requests=work.requests,
         images=work.images,
         judge_calls=work.judge_calls,
+        judge_prompt_tokens=work.judge_prompt_tokens + round(graded),
         prompt_tokens=prompt,
         max_output_tokens=work.max_output_tokens,
         max_output_tokens_with_reasoning=work.max_output_tokens + work.reasoning_allowance,
@@ -101,13 +83,16 @@ def cautions(
         images = "; images are not counted" if any(work.images for work in guessed) else ""
         yield f"Prompt tokens{_of(guessed, pilot)} are an estimate from the text's length{images}."
     if price and capped:
-        yield f"The cost{_of(capped, pilot)} is an estimate for replies that all reach their cap."
+        yield f"The cost{_of(capped, pilot)} is an estimate for responses that all reach their cap."
     if any(work.reasoning_allowance for work in capped):
         most = total.max_output_tokens_with_reasoning
         cost = f", for a cost of {price.of(total.prompt_tokens, most):,.2f}" if price else ""
         yield f"A model that reasons may generate up to {most:,} tokens{cost}."
     if total.judge_calls:
-        yield "The judge's calls are in no figure of tokens or cost."
+        yield (
+            "The judge's tokens are those of its prompts, with the responses in them. They are not "
+            "in the cost, as it has prices of its own."
+        )
     if not pilot:
         yield (
             "For measured figures, run a pilot with --metadata '{\"subset\": 20}', and give it to "

@@ -41,9 +41,7 @@ class Inventory:
         )
         self.names = sorted(self._kinds)
         self.featured: dict[str, str] = {}
-        # Every name opens with its benchmark's, so one name of each finds all the folders.
-        for name in {name.partition("_")[0]: name for name in self.names}.values():
-            spec = catalogue.leaves(name)[0]
+        for spec in catalogue.one_of_each_benchmark():
             namesake = {spec.benchmark: ""} if spec.benchmark in self._kinds else {}
             self.featured |= spec.about.featured or namesake
         if not self.featured.keys() <= self._kinds.keys():

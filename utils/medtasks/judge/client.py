@@ -46,7 +46,8 @@ class Judge:
         self, prompts: Sequence[Messages], is_readable: Callable[[str], bool]
     ) -> list[Completion]:
         """The judge's text for each prompt, even if it stays unreadable; empty if it has none."""
-        with tqdm(total=len(set(map(str, prompts))), desc="Judging", disable=None) as bar:
+        total = len(set(map(str, prompts)))
+        with tqdm(total=total, desc="Judging", disable=None, leave=False) as bar:
             self.prepare(prompts, is_readable, bar.update)
         settled, self._settled = self._settled, {}
         texts = {str(prompt): settled[str(prompt)] for prompt in prompts}

@@ -134,7 +134,7 @@ def _item_files(tasks: Sequence[Result], *, credentialed: bool) -> dict[str, byt
 def _row(task: TaskRun, view: ItemView, *, with_text: bool) -> dict[str, Cell]:
     item = view.answer.item
     text = {
-        "prompt": "\n\n".join(f"{role}: {said}" if role else said for role, said in view.prompt),
+        "prompt": view.prompt_text,
         "reply": view.reply,
         "reading": view.reading,
         "key": view.answer.gold,

@@ -64,6 +64,17 @@ def without_reasoning(reply: str) -> str:
     return _BARE_THOUGHT.sub("", "".join(kept)).strip()
 
 
+def reasoning_of(reply: str) -> str:
+    """What `without_reasoning` drops, less the marks."""
+    thoughts, position, inside = [], 0, False
+    for mark, inside in _marks(reply):
+        if not inside:
+            thoughts.append(reply[position : mark.start()])
+        position = mark.end()
+    thoughts.append(reply[position:] * inside)
+    return "\n\n".join(each.strip() for each in thoughts if not _NO_THOUGHT.fullmatch(each))
+
+
 def is_still_reasoning(text: str) -> bool:
     """Whether the text ends inside reasoning."""
     marks = list(_marks(text))

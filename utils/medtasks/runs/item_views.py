@@ -47,6 +47,10 @@ class ItemView:
         ]
 
     @property
+    def prompt_text(self) -> str:
+        return "\n\n".join(f"{role}: {said}" if role else said for role, said in self.prompt)
+
+    @property
     def image_checksums(self) -> dict[str, str]:
         """By id, of the images that were sent."""
         if not self.task.spec.has_images:
@@ -101,17 +105,22 @@ class ItemView:
         return "\n".join(f"{choice}: {float(likelihood):.3f}" for choice, likelihood in scored)
 
 
-def item_views(task: TaskRun, metrics: Collection[str] | None = None) -> list[ItemView]:
-    """With the values of those of `metrics` that the task has, or else of all."""
+def item_views(
+    task: TaskRun, metrics: Collection[str] | None = None, *, repeat: int | None = None
+) -> list[ItemView]:
+    """With the values of `metrics`, or else of all. Of one repeat, or else of all together."""
+    spec, answers = task.spec, task.answers
+    if repeat is not None:
+        spec, answers = spec.repeated(1), [answer.each[repeat] for answer in answers]
     columns = {}
-    for name, metric in task.spec.metrics.items():
+    for name, metric in spec.metrics.items():
         if metrics is None or name in metrics:
             summed = metric.summed
-            rows = summed.rows([answer.scores[name] for answer in task.answers])
+            rows = summed.rows([answer.scores[name] for answer in answers])
             columns[name] = [None if math.isnan(v) else v for v in summed.score(rows).tolist()]
     return [
         ItemView(task, sample, answer, {name: column[index] for name, column in columns.items()})
-        for index, (sample, answer) in enumerate(zip(task.samples, task.answers, strict=True))
+        for index, (sample, answer) in enumerate(zip(task.samples, answers, strict=True))
     ]
 
 

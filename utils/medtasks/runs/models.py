@@ -27,9 +27,11 @@ def open_model(
     return ModelRuns(path, newest, data_dir, asks_judge=asks_judge)
 
 
-def open_models(arguments: Sequence[str | Path], data_dir: Path | None = None) -> list[ModelRuns]:
+def open_models(
+    arguments: Sequence[str | Path], data_dir: Path | None = None, benchmarks: Sequence[Path] = ()
+) -> list[ModelRuns]:
     """Each argument is a run, a folder of many models' runs, or LABEL=RUN."""
-    catalogue = Catalogue()
+    catalogue = Catalogue(also=benchmarks)
     models, given = [], {}
     for label, path in map(_labelled, arguments):
         folders = [files_of_one_model(path)] if label else results_files(path)

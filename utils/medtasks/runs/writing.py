@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from medtasks.base.redaction import without_secrets
-from medtasks.base.saving import save_run
+from medtasks.base.saving import save, save_run
 from medtasks.harness.catalogue import SAVED_GROUPS
 from medtasks.runs.results import Result
 from medtasks.runs.saved_run import SavedRun
@@ -23,11 +23,25 @@ def save_scored(
     source = tasks[0].run
     name = str(without_secrets(name or (source and source.file.name_of_model) or default_name))
     document = _document(results, tasks, source, name)
-    # As the harness names a model's folder, so that the two can share one.
-    home = folder / (re.sub(r"[\"<>:/|\\?*\[\]\s]+", "__", name).lstrip(".") or "_")
     samples = {task.spec.name: _samples(task) for task in tasks}
     confidential = [task.spec.name for task in tasks if task.is_credentialed]
-    return save_run(home, "results", document, samples, confidential)
+    return save_run(_home(folder, name), "results", document, samples, confidential)
+
+
+def copy_run(run: SavedRun, folder: Path, name: str) -> Path:
+    """As it is, into the model's folder below `folder`. It returns the results file."""
+    home = _home(folder, name)
+    confidential = [s for s in run.tasks if TaskRun.of(run, s, None).is_credentialed]
+    private = set(map(run.samples_path, confidential))
+    # The results come last, as they make the files a run.
+    for path in [*run.path.parent.glob(f"samples_*_{run.stamp}.jsonl"), run.path]:
+        save(home / path.name, path.read_bytes(), private=path in private)
+    return home / run.path.name
+
+
+def _home(folder: Path, name: str) -> Path:
+    """As the harness names a model's folder, so that the two can share one."""
+    return folder / (re.sub(r"[\"<>:/|\\?*\[\]\s]+", "__", name).lstrip(".") or "_")
 
 
 def _document(

@@ -16,6 +16,7 @@ from medtasks.harness.bridge.backends.budgets import whole_cap
 from medtasks.harness.bridge.keeping.filing import Filed
 from medtasks.harness.bridge.keeping.store import Answer, Store
 from medtasks.harness.bridge.patching import replaced
+from medtasks.harness.bridge.progress import current_progress
 from medtasks.harness.bridge.rejections import Rejections
 from medtasks.harness.continuations import Likelihood
 
@@ -63,6 +64,7 @@ class Model:
     ) -> None:
         self.backend, self._stores, self._images = backend, stores, images
         self._rejections = Rejections()
+        self._progress = current_progress.get()
 
     def generate(
         self, requests: list[Instance], known: Sequence[Completion | None], on_reply: Listener
@@ -98,6 +100,8 @@ class Model:
     ) -> list[Any]:
         answers = list(known)
         missing = [place for place, answer in enumerate(answers) if answer is None]
+        kept = (each for each, answer in zip(requests, known, strict=True) if answer is not None)
+        self._progress.count(kept, were_kept=True)
         if not missing:
             return answers
         slots = self._slots(requests)
@@ -115,17 +119,20 @@ class Model:
                 answers[place], task = answer, requests[place].task_name
                 slots[place].put(answer)
                 left[task] -= 1
+                self._progress.count([requests[place]])
                 self._rejections.note(requests[place], answer, is_last=not left[task])
                 on_answer(requests[place], answer)
 
         with (
             suppress(EnoughError),
+            self._progress.asking(),
             replaced(self.backend.lm, "cache_hook", SimpleNamespace(add_partial=add_partial)),
         ):
             new = dict(zip(missing, ask([requests[place] for place in missing]), strict=True))
             for places in awaited.values():  # not every back end reports its answers as they come
                 for place in places:
                     slots[place].put(new[place])
+            self._progress.count(requests)
             return [new.get(place, answer) for place, answer in enumerate(answers)]
         return answers
 

@@ -13,6 +13,7 @@ import lm_eval.tasks
 import lm_eval.tasks._index
 import lm_eval.utils
 from lm_eval.config.evaluate_config import EvaluatorConfig
+from lm_eval.loggers.evaluation_tracker import GeneralConfigTracker
 
 from medtasks.base.redaction import unprintable, without_secrets
 from medtasks.errors import MedtasksError
@@ -47,6 +48,11 @@ def sharing_the_index() -> AbstractContextManager[None]:
 def without_progress_bars() -> AbstractContextManager[None]:
     """While tasks build their requests."""
     return replaced(lm_eval.api.task, "tqdm", lambda docs, **_bar: docs)
+
+
+def naming_the_model(name: str) -> AbstractContextManager[None]:
+    """In the results and their folder, where the harness would take one of its arguments."""
+    return replaced(GeneralConfigTracker, "_get_model_name", staticmethod(lambda _arguments: name))
 
 
 def expand_patterns(config: Any, manager: Any) -> None:
@@ -93,15 +99,18 @@ def do_without_torch(changes: ExitStack) -> None:
 
 
 def execute(
-    arguments: argparse.Namespace, config: Any, manager: Any, changes: ExitStack
+    arguments: argparse.Namespace, config: Any, manager: Any, lm: Any, changes: ExitStack
 ) -> tuple[Path | None, bool]:
-    """The results file, on the first rank, and whether it holds a task of ours."""
+    """The results file, on the first rank, and whether it holds a task of ours.
+
+    `lm` is a model that is loaded already, or None.
+    """
     stock = required(lm_eval.evaluator, "simple_evaluate")
     trackers = []
     metadata: list[dict[str, Any]] = []
 
     def simple_evaluate(**options: Any) -> Any:
-        results = stock(**options)
+        results = stock(**options if lm is None else options | {"model": lm})
         if results is not None:
             results["config"] = without_secrets(results["config"])
             hide_generation_keys(results)

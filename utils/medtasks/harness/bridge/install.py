@@ -45,6 +45,7 @@ from medtasks.harness.bridge.weights_and_biases import repair_sample_tables
 from medtasks.harness.catalogue import SAVED_GROUPS
 from medtasks.harness.decoding import DEFAULT_SEED
 from medtasks.harness.definition import refusal
+from medtasks.harness.fitting import naming_what_would_run
 from medtasks.harness.ranks import on_first_rank
 from medtasks.harness.task.base import PackTask
 from medtasks.harness.task.generation import GenerationTask
@@ -80,7 +81,10 @@ def _wrap_evaluate() -> None:
         groups = Groups(given["task_dict"].get("groups", {}))
         run = partial(stock, *args, **kwargs)
         seed = DEFAULT_SEED if seed is None else seed
-        results = _bridged(run, given["lm"], tasks, groups, tracker, seed)
+        lm = given["lm"]
+        backend = backend_for(lm.lm if isinstance(lm, CachingLM) else lm)
+        with naming_what_would_run(given["task_dict"], backend):
+            results = _bridged(run, lm, tasks, groups, tracker, seed)
         _hide_the_commands_keys()
         return results
 

@@ -18,7 +18,7 @@ from medtasks.base.same_model import route_of
 from medtasks.base.settings import Settings
 from medtasks.benchmark import Response
 from medtasks.data.source import Item
-from medtasks.errors import MedtasksError
+from medtasks.errors import MedtasksError, UnfitBackendError
 from medtasks.harness.definition import Definition, refusal
 from medtasks.harness.ranks import on_first_rank
 from medtasks.harness.task.backend import Backend
@@ -141,10 +141,10 @@ class PackTask(ConfigurableTask):  # type: ignore[misc]
     def check_backend(self, backend: Backend) -> None:
         backend.check()
         if self.spec.has_images and not backend.takes_images:
-            raise MedtasksError(
-                f"{self.spec.name} needs images, and the back end {type(backend.lm).__name__} "
-                "takes only text. Use --model hf-multimodal, vllm-vlm or local-chat-completions, "
-                f"or the text-only control {self.spec.name}_blind."
+            raise UnfitBackendError(
+                self.spec.name,
+                f"needs images, and the back end {type(backend.lm).__name__} takes only text. "
+                "Use --model hf-multimodal, vllm-vlm or local-chat-completions.",
             )
         if self.spec.has_images:
             backend.check_images()

@@ -6,7 +6,7 @@ from jinja2 import TemplateError
 from lm_eval.api.instance import Instance
 
 from medtasks.data.source import Item
-from medtasks.errors import MedtasksError
+from medtasks.errors import UnfitBackendError
 from medtasks.harness.continuations import Likelihood, Rule
 from medtasks.harness.definition import Definition
 from medtasks.harness.task.backend import Backend
@@ -39,7 +39,7 @@ class LikelihoodTask(PackTask):
         else:
             self._delimiter = ""
         if self.backend:  # it may have to ask the server, so not before the model is there
-            self.backend.check_likelihoods(self.spec.name, " or ".join(self.spec.generated_twins))
+            self.backend.check_likelihoods(self.spec.name)
         self.record.reasoning_closed = False
         super().build_all_requests(**options)
 
@@ -74,11 +74,11 @@ class LikelihoodTask(PackTask):
     def response(self, results: list[Likelihood]) -> list[float]:
         return [float(likelihood) for likelihood, _is_greedy in results]
 
-    def no_likelihoods(self, backend: Backend) -> MedtasksError:
-        return MedtasksError(
-            f"{self.spec.name} needs log-likelihoods, which the back end "
-            f"{type(backend.lm).__name__} does not give as it is set up. Run "
-            f"{' or '.join(self.spec.generated_twins)} instead, to read a generated answer."
+    def no_likelihoods(self, backend: Backend) -> UnfitBackendError:
+        return UnfitBackendError(
+            self.spec.name,
+            f"needs log-likelihoods, which the back end {type(backend.lm).__name__} does not give "
+            "as it is set up. A generated answer can be read instead.",
         )
 
 

@@ -65,8 +65,8 @@ class Backend:
     def check_images(self) -> None:
         """The same, for a task with images."""
 
-    def check_likelihoods(self, task: str, instead: str) -> None:
-        """The same, for a log-likelihood task. `instead` names those that need none."""
+    def check_likelihoods(self, task: str) -> None:
+        """The same, for a log-likelihood task."""
 
     @property
     def at_once(self) -> int:

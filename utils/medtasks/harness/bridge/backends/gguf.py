@@ -14,7 +14,7 @@ from lm_eval.api.model import CacheHook
 from tqdm import tqdm
 
 from medtasks.base.completion import Completion, Details
-from medtasks.errors import MedtasksError
+from medtasks.errors import MedtasksError, UnfitBackendError
 from medtasks.harness.bridge.backends.base import Backend
 from medtasks.harness.bridge.patching import misfit, replaced
 
@@ -35,13 +35,13 @@ class GgufBackend(Backend):
     def takes_seed(self) -> bool:
         return True
 
-    def check_likelihoods(self, task: str, instead: str) -> None:
-        if not self._scores_options:
-            raise MedtasksError(
-                f"{task} needs log-likelihoods, which --model gguf does not get from the server at "
-                "base_url. Load the file with --model hf --model_args "
-                "pretrained=FOLDER,gguf_file=FILE, or serve it with llama-cpp-python. "
-                f"Or run {instead} with --model local-chat-completions."
+    def check_likelihoods(self, task: str) -> None:
+        if not self._scores_prompts:
+            raise UnfitBackendError(
+                task,
+                "needs the log-probabilities of a prompt, which the server at base_url does not "
+                "give; llama.cpp's own never does. Load the file with --model hf --model_args "
+                "pretrained=FOLDER,gguf_file=FILE, or serve it with llama-cpp-python.",
             )
 
     @cached_property

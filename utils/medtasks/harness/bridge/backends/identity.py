@@ -47,15 +47,19 @@ def settings_of(lm: Any) -> dict[str, Any]:
 
 
 def of_transformers_model(lm: Any) -> dict[str, Any]:
-    """With a sum of each weight's bits, since training changes a model in place."""
-    weights: dict[str, Any] = getattr(lm.model, "state_dict", dict)()
     return {
         "config": lm.config.to_json_string(),
         "tokenizer": lm.tokenizer_name,
         "pixels": getattr(lm, "pixels", None),
         "image processor": str(getattr(getattr(lm, "processor", None), "image_processor", None)),
-        "weights": {name: _bit_sum(tensor) for name, tensor in weights.items()},
+        "weights": of_weights(lm.model),
     }
+
+
+def of_weights(model: Any) -> dict[str, object]:
+    """A sum of each one's bits, since training changes a model in place."""
+    weights: dict[str, Any] = getattr(model, "state_dict", dict)()
+    return {name: _bit_sum(tensor) for name, tensor in weights.items()}
 
 
 def _bit_sum(tensor: Any) -> object:

@@ -1,0 +1,1 @@
+"""What `import medtasks` offers to programs."""
