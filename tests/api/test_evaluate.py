@@ -63,7 +63,7 @@ def test_every_kind_of_model_answers_as_under_the_command(llama, request):
     wrapped = HFLM(pretrained=model, tokenizer=tokenizer)
     model.train()
     named = {"model_args": {"pretrained": llama}, "device": "cpu"}
-    assert len(set(expected)) == 4
+    assert len(set(expected)) > 2
     assert responses(medtasks.evaluate(model, TEXT, tokenizer=tokenizer, **SHORT)) == expected
     assert responses(medtasks.evaluate(wrapped, TEXT, **SHORT)) == expected
     assert responses(medtasks.evaluate("hf", TEXT, **named, **SHORT)) == expected

@@ -135,7 +135,7 @@ def test_gguf_is_judged_by_its_answers_whatever_its_methods(server, monkeypatch)
 def test_gguf_stops_at_a_server_that_scores_no_prompts(server):
     of_llama_cpp = {"content": [{"token": "A", "logprob": -1.0, "top_logprobs": []}]}
     server.answer = lambda request: {"choices": [{"text": "A", "logprobs": of_llama_cpp}]}
-    with pytest.raises(MedtasksError, match=r"gguf_file=FILE.*jmedbench_crade_gen"):
+    with pytest.raises(MedtasksError, match=r"(?s)gguf_file=FILE.*jmedbench_crade_gen"):
         run("jmedbench_crade", **gguf(server))
     assert [request.text for request in server.requests] == ["One two"]
 

@@ -283,6 +283,6 @@ def test_with_the_cache_a_pairs_images_never_share_an_answer(server, data, tmp_p
 
 
 def test_a_back_end_without_likelihoods_is_told_the_modes_that_work(server, judge):
-    with pytest.raises(MedtasksError, match="Run mediconfusion_mc or mediconfusion_ff instead"):
+    with pytest.raises(MedtasksError, match="can run: --tasks mediconfusion"):
         run("mediconfusion_all", **server.chat())
     assert not server.requests
