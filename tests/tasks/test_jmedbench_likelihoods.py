@@ -166,7 +166,7 @@ def test_a_likelihood_of_nan_is_never_a_choice(server, llama):
 
 @pytest.mark.parametrize("backend", ["chat", "completions"])
 def test_a_back_end_without_likelihoods_is_told_the_twin(server, backend):
-    with pytest.raises(MedtasksError, match="--tasks jmedbench_crade_gen_minimal"):
+    with pytest.raises(MedtasksError, match=r"jmedbench_ner,jmedbench_dc_gen_minimal$"):
         run("jmedbench_ner,jmedbench_dc_minimal", **getattr(server, backend)())
     assert not server.requests
 

@@ -1,7 +1,7 @@
 """A finished run, for a program."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -35,11 +35,12 @@ class Run:
 
     def scores(self, *, every: bool = False) -> pd.DataFrame:
         """The scorecard's rows, or with `every` one for each metric of each task and group."""
+        rows: Sequence[Mapping[str, object]]
         if every:
             self._model.require_scores()
             rows = [score_row(each, m) for each in self._model.results for m in each.metrics]
         else:
-            rows = list(scorecard(self._model).rows)
+            rows = scorecard(self._model).rows
         table = pd.DataFrame([{"model": self.name, **row} for row in rows])
         return table.astype(dict.fromkeys(_NUMBERS, float))
 
@@ -51,7 +52,7 @@ class Run:
         if task is not None and not (results := [r for r in results if r.name in wanted]):
             names = first_few([each.spec.name for each in self._model.tasks], most=10)
             raise MedtasksError(f"This run has no task {task!r}. It has {names}.")
-        rows = []
+        rows: list[dict[str, object]] = []
         for result in results:
             with_text = include_credentialed or not result.parts[0].is_credentialed
             if not with_text:

@@ -39,7 +39,7 @@ def borrowed(
     arguments = options.get("model_args") or {}
     with ExitStack() as undo:
         if isinstance(model, LM):
-            _refuse(options | {"tokenizer": tokenizer}, "tokenizer", "model_args", "batch_size")
+            _refuse({**options, "tokenizer": tokenizer}, "tokenizer", "model_args", "batch_size")
             lm = model
             _set_to_evaluate(getattr(lm, "model", None), undo)
         elif _is_network(model):

@@ -41,7 +41,7 @@ class _Bar(Progress):
 
     def asking(self) -> AbstractContextManager[None]:
         """Other bars write to nowhere. Were they disabled, vLLM's would divide by zero."""
-        stock = any_bar.__init__
+        stock: Any = any_bar.__init__
 
         def unseen(bar: Any, *given: Any, **options: Any) -> None:
             stock(bar, *given, **options | {"file": _Nowhere()})

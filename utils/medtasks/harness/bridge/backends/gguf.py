@@ -36,11 +36,11 @@ class GgufBackend(Backend):
         return True
 
     def check_likelihoods(self, task: str) -> None:
-        if not self._scores_prompts:
+        if not self._scores_options:
             raise UnfitBackendError(
                 task,
-                "needs the log-probabilities of a prompt, which the server at base_url does not "
-                "give; llama.cpp's own never does. Load the file with --model hf --model_args "
+                "needs log-likelihoods, which --model gguf does not get from the server at "
+                "base_url. Load the file with --model hf --model_args "
                 "pretrained=FOLDER,gguf_file=FILE, or serve it with llama-cpp-python.",
             )
 
