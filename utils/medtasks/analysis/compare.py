@@ -8,11 +8,9 @@ from medtasks.analysis.leading import chosen_metrics, judge_leads
 from medtasks.analysis.measures import Measure, paired_difference
 from medtasks.errors import MedtasksError, first_few
 from medtasks.marks import marked
-from medtasks.metrics.resampling import LEVEL, holm
+from medtasks.metrics.resampling import LEVEL, holm_by_family
 from medtasks.runs.model_runs import ModelRuns
 from medtasks.runs.results import Result
-
-_FEW_UNITS = 30
 
 
 class NothingInCommonError(MedtasksError):
@@ -73,11 +71,6 @@ def compare_models(
         rows += [_row(ours, theirs, metric) for metric in shared]
     rows = _corrected(rows)
     warnings += mismatches.warnings()
-    if few := list(dict.fromkeys(row.task for row in rows if row.units < _FEW_UNITS)):
-        warnings.append(
-            f"With fewer than {_FEW_UNITS} independent units an interval is too narrow; "
-            f"go by the p-value: {first_few(few)}."
-        )
     return Comparison(first.label, second.label, rows, warnings)
 
 
@@ -145,16 +138,11 @@ def _row(ours: Result, theirs: Result, metric: str) -> Row:
 
 def _corrected(rows: list[Row]) -> list[Row]:
     """Groups repeat their tasks' items, and so are corrected among themselves."""
-    for is_group in (True, False):
-        family = {
-            index: row.p_value
-            for index, row in enumerate(rows)
-            if row.is_group == is_group and row.p_value is not None
-        }
-        for index, p_holm in zip(family, holm(list(family.values())), strict=True):
-            row, significant = rows[index], p_holm < LEVEL
-            better = None
-            if significant and row.difference and row.higher_is_better is not None:
-                better = "B" if (row.difference > 0) == row.higher_is_better else "A"
-            rows[index] = replace(row, p_holm=p_holm, significant=significant, better=better)
+    tested = {index: row.p_value for index, row in enumerate(rows) if row.p_value is not None}
+    corrected = holm_by_family(list(tested.values()), [rows[index].is_group for index in tested])
+    for index, p_holm in zip(tested, corrected, strict=True):
+        row, significant, better = rows[index], p_holm < LEVEL, None
+        if significant and row.difference and row.higher_is_better is not None:
+            better = "B" if (row.difference > 0) == row.higher_is_better else "A"
+        rows[index] = replace(row, p_holm=p_holm, significant=significant, better=better)
     return rows

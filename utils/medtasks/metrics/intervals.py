@@ -17,6 +17,7 @@ from medtasks.metrics.resampling import LEVEL, ROUNDS, SEED, Array, Interval, Sc
 Bounds = tuple[float, float]  # the lowest and the highest score that there can be
 SHARE: Bounds = (0.0, 1.0)
 
+_ROUNDS_FOR_A_DIFFERENCE = 5000
 _TAIL = LEVEL / 2
 _ROUNDING = 1e-9
 
@@ -101,16 +102,17 @@ class Sampled:
 
     @property
     def _extremes(self) -> Bounds:
-        """A difference's added units go only twice as far as any of ample units, if any differs.
+        """Among many units, a difference's added ones go only twice as far as any real one.
 
         Or an interval of ROUGE-L would hold 0 where the paired test leaves no doubt.
         """
         assert self._bounds
-        if not self.is_difference or self.count < resampling.AMPLE_UNITS:
+        if not self.is_difference:
             return self._bounds
         moves = resampling.effects(self._kinds[0], self.sums.sum(axis=0), self.score)
-        reach = 2 * (float(np.abs(moves).max()) * self.count + abs(self._value))
-        return (-reach, reach) if _ROUNDING < reach < self._bounds[1] else self._bounds
+        farthest, span = float(np.abs(moves).max()) * self.count + abs(self._value), self._bounds[1]
+        reach = max(2 * farthest, span * (resampling.AMPLE_UNITS / self.count) ** 2)
+        return (-reach, reach) if farthest > _ROUNDING and reach < span else self._bounds
 
     @cached_property
     def _is_right_or_wrong(self) -> bool:
@@ -122,7 +124,10 @@ class Sampled:
     @cached_property
     def _draws(self) -> Array:
         (kinds, times), generator = self._kinds, np.random.default_rng(SEED)
-        scores, rounds = [], ROUNDS if self.is_difference else resampling.ROUNDS_FOR_A_SCORE
+        scores, rounds = (
+            [],
+            _ROUNDS_FOR_A_DIFFERENCE if self.is_difference else resampling.ROUNDS_FOR_A_SCORE,
+        )
         for size in resampling.chunks(rounds, len(kinds)):
             weights = generator.standard_gamma(times, (size, len(kinds)))
             scores.append(self.score(weights @ kinds / weights.sum(axis=1)[:, None] * times.sum()))
