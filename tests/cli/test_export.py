@@ -9,7 +9,14 @@ from openpyxl import load_workbook
 from medtasks.exports import spreadsheet_text
 from tests.cli.conftest import FORMULA, HOSTILE
 from tests.support.harness import local_gsm8k
-from tests.support.saved_runs import KEY, results_of, results_path, saved_run, strict_json
+from tests.support.saved_runs import (
+    KEY,
+    edited_copy,
+    results_of,
+    results_path,
+    saved_run,
+    strict_json,
+)
 
 
 def read_leaderboard(root, wanted):
@@ -135,3 +142,33 @@ def test_without_samples_only_the_leaderboard_is_written(medtasks, two_runs, tmp
 def test_an_export_inside_its_run_is_not_taken_for_a_run(medtasks, two_runs, tmp_path):
     run = shutil.copytree(two_runs.first, tmp_path / "run")
     assert [medtasks("export", run, "-o", run / "export")[0] for _ in range(2)] == [0, 0]
+
+
+def test_a_folder_of_models_gives_each_its_own_files(medtasks, two_runs, tmp_path):
+    runs, out = tmp_path / "runs", tmp_path / "out"
+    for name, run in {"a": two_runs.first, "b": two_runs.second, "c": two_runs.second}.items():
+        shutil.copytree(run, runs / name)
+    assert medtasks("export", runs, "-o", out)[0] == 0
+    rows = [read_csv(path)["1"] for path in sorted(out.glob("items/*/asclepius_mc.csv"))]
+    assert [(row["model"], row["reply"], row["right"]) for row in rows] == [
+        ("org/first", "b", "1"),
+        ("org/second (b)", "a", "0"),
+        ("org/second (c)", "a", "0"),
+    ]
+    (item, *_) = strict_json((two_runs.data / "asclepius/Asclepius_bench.json").read_text())
+    assert (rows[0]["task"], rows[0]["marks"]) == ("asclepius_mc", "custom data")
+    assert rows[0]["specialty"] in item.values()
+    assert len(list(out.glob("scorers/*/asclepius/model_predictions.xlsx"))) == 3
+    board = read_leaderboard(out / "leaderboard", [("asclepius", "acc,none")])
+    assert [scores["asclepius"] for _, scores in sorted(board.items())][1:] == [25, 25]
+    assert "describe one" in medtasks("export", runs, "-o", out, "--name", "org/x")[2]
+
+
+def test_a_confidential_tasks_facets_are_not_exported(medtasks, two_runs, tmp_path):
+    def conceal(document):
+        document["configs"]["asclepius_mc"]["metadata"]["medtasks"]["confidential"] = True
+
+    run = edited_copy(two_runs.first, tmp_path / "run", conceal)
+    medtasks("export", run, "-o", tmp_path, "--only", "items")
+    found = [read_csv(tmp_path / "items" / f"asclepius_{kind}.csv") for kind in ("mc", "open")]
+    assert ["specialty" in next(iter(rows.values())) for rows in found] == [False, True]

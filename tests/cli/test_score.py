@@ -113,7 +113,7 @@ def test_a_folder_of_runs_gives_the_newest_and_says_so(server, medtasks, tmp_pat
     )
 
     run("asclepius_mc", output=tmp_path / "other", **server.chat())
-    assert "several models' runs" in failure(medtasks("score", tmp_path))
+    assert len(json.loads(medtasks("score", tmp_path, "--json")[1])["runs"]) > 1
 
 
 def test_lost_samples_are_an_error(server, medtasks, tmp_path):

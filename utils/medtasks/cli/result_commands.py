@@ -118,7 +118,7 @@ def export(
     data_dir: Path | None,
     as_json: bool,
 ) -> None:
-    """Write a run for a leaderboard, for the authors' scorers and as CSV."""
+    """Write a run or a folder of models for a leaderboard, the authors' scorers and as CSV."""
     from medtasks.publish.export import export as export_run
     from medtasks.publish.leaderboard import Identity
 

@@ -1,8 +1,8 @@
-"""Writing a model's runs as the files that leaderboards, scorers and spreadsheets take."""
+"""Writing models' runs as the files that leaderboards, scorers and spreadsheets take."""
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from medtasks.log import logger
 from medtasks.publish.leaderboard import Identity, leaderboard_file
 from medtasks.runs.item_views import ItemView, item_views
 from medtasks.runs.model_runs import ModelRuns
-from medtasks.runs.models import open_model
+from medtasks.runs.models import holds_many_models, open_model, open_models
 from medtasks.runs.results import Result
 from medtasks.runs.task_run import TaskRun
 from medtasks.summaries import Cell
@@ -30,30 +30,43 @@ def export(
     credentialed: bool,
 ) -> list[Path]:
     """Each kind of file in a folder of its own. Without `kinds`, all that the runs allow."""
-    with_leaderboard = not kinds or "leaderboard" in kinds
-    model = open_model(path, data_dir, asks_judge=tuple(kinds) != ("leaderboard",))
-    if not with_leaderboard:
-        model.warn_of_others()
+    asks_judge = tuple(kinds) != ("leaderboard",)
+    if is_many := holds_many_models(path):
+        if identity.name or identity.revision:
+            raise MedtasksError(
+                f"{path} holds several models, and --name and --revision describe one. "
+                "Name its folder, or drop them."
+            )
+        models = open_models([path], data_dir, asks_judge=asks_judge)
+    else:
+        models = [open_model(path, data_dir, asks_judge=asks_judge)]
+        if kinds and "leaderboard" not in kinds:
+            models[0].warn_of_others()
     files: dict[Path, bytes] = {}
     skipped: dict[Path, str] = {}
-    for home, results in _by_folder(model, folder).items():
-        tasks = [result for result in results if not result.group]
-        makers = {
-            "leaderboard": partial(
-                leaderboard_file, model, results, identity, with_others=home == folder
-            ),
-            "scorers": partial(
-                _scorer_files, tasks, credentialed=credentialed, asked=bool(kinds) and not files
-            ),
-            "items": partial(_item_files, tasks, credentialed=credentialed),
-        }
-        for kind in kinds or makers:
-            try:
-                files |= {home / kind / name: content for name, content in makers[kind]().items()}
-            except MedtasksError as error:
-                if kinds:
-                    raise
-                skipped[home / kind] = str(error)
+    taken: list[str] = []
+    for model in models:
+        own = _folder_name(model.label, taken) if is_many else ""
+        # A leaderboard would merge the files of two models that have one name.
+        named = identity._replace(name=identity.name or model.label)
+        for home, results in _by_folder(model, folder).items():
+            tasks = [result for result in results if not result.group]
+            asked = bool(kinds) and not files and model is models[-1]
+            makers = {
+                "leaderboard": partial(
+                    leaderboard_file, model, results, named, with_others=home == folder
+                ),
+                "scorers": partial(_scorer_files, tasks, credentialed=credentialed, asked=asked),
+                "items": partial(_item_files, model.label, tasks, credentialed=credentialed),
+            }
+            for kind in kinds or makers:
+                target = home / kind / ("" if kind == "leaderboard" else own)
+                try:
+                    files |= {target / name: content for name, content in makers[kind]().items()}
+                except MedtasksError as error:
+                    if kinds:
+                        raise
+                    skipped[home / kind / own] = str(error)
     if not files:
         raise MedtasksError(" ".join(dict.fromkeys(skipped.values())))
     for target, cause in skipped.items():
@@ -63,17 +76,26 @@ def export(
     return list(files)
 
 
+def _folder_name(text: str, taken: list[str]) -> str:
+    """Unlike those taken, even where case makes no difference. It is then taken too."""
+    name = re.sub(r"^\.|[^\w.=-]+", "_", text)
+    while name.casefold() in taken:
+        name += "_"
+    taken.append(name.casefold())
+    return name
+
+
 def _by_folder(model: ModelRuns, folder: Path) -> dict[Path, list[Result]]:
     """These readers would mix a task's settings, so each but the first gets a folder."""
     by_folder: dict[Path, list[Result]] = {folder: []}
     homes: dict[str, Path] = {}
+    taken: list[str] = []
     for result in model.results:
         home = folder
         if result is not model.named(result.name)[0]:
-            home = homes.get(result.setting) or folder / re.sub(r"[^\w.=-]+", "_", result.setting)
-            while home in by_folder and result.setting not in homes:
-                home = home.with_name(f"{home.name}_")
-            homes[result.setting] = home
+            if result.setting not in homes:
+                homes[result.setting] = folder / _folder_name(result.setting, taken)
+            home = homes[result.setting]
         by_folder.setdefault(home, []).append(result)
     if homes:
         first = [f"{r.name} ({r.setting})" for r in by_folder[folder] if model.named(r.name)[1:]]
@@ -111,24 +133,38 @@ def _by_repeat(
     return files
 
 
-def _item_files(tasks: Sequence[Result], *, credentialed: bool) -> dict[str, bytes]:
+def _item_files(model: str, tasks: Sequence[Result], *, credentialed: bool) -> dict[str, bytes]:
     files = {}
     for result in tasks:
         (task,) = result.parts
-        setting = ", ".join(result.made_in.description)
+        of_run = {
+            "setting": ", ".join(result.made_in.description),
+            "model": model,
+            "marks": "; ".join(result.cautions),
+        }
         with_text = credentialed or not task.is_credentialed
         if not with_text:
             logger.warning(
                 f"{result.name}.csv has scores only, as its text is credentialed or confidential. "
                 "--include-credentialed adds the text."
             )
-        files[f"{result.name}.csv"] = csv_bytes(
-            [
-                {"task": result.label, **_row(task, view, with_text=with_text), "setting": setting}
-                for view in item_views(task)
-            ]
-        )
+        views = item_views(task)
+        rows = [
+            {"task": result.name, **_row(task, v, with_text=with_text), **of_run} for v in views
+        ]
+        if with_text:
+            _add_facets(rows, [task.spec.hooks.facets(view.answer.item) for view in views])
+        files[f"{result.name}.csv"] = csv_bytes(rows)
     return files
+
+
+def _add_facets(
+    rows: Sequence[dict[str, Cell]], facets: Sequence[Mapping[str, Sequence[str]]]
+) -> None:
+    for name in dict.fromkeys(name for own in facets for name in own):
+        column = f"facet_{name}" if name in rows[0] else name
+        for row, own in zip(rows, facets, strict=True):
+            row[column] = "; ".join(own.get(name, ()))
 
 
 def _row(task: TaskRun, view: ItemView, *, with_text: bool) -> dict[str, Cell]:

@@ -28,7 +28,11 @@ def open_model(
 
 
 def open_models(
-    arguments: Sequence[str | Path], data_dir: Path | None = None, benchmarks: Sequence[Path] = ()
+    arguments: Sequence[str | Path],
+    data_dir: Path | None = None,
+    benchmarks: Sequence[Path] = (),
+    *,
+    asks_judge: bool = True,
 ) -> list[ModelRuns]:
     """Each argument is a run, a folder of many models' runs, or LABEL=RUN."""
     catalogue = Catalogue(also=benchmarks)
@@ -45,7 +49,7 @@ def open_models(
                 _warn_of_other_models(found[1:])
                 del found[1:]
             folder = path if len(folders) == 1 else files[0].parent
-            models += [ModelRuns(folder, runs, data_dir, asks_judge=True) for runs in found]
+            models += [ModelRuns(folder, runs, data_dir, asks_judge=asks_judge) for runs in found]
         if label:
             given[models[-1]] = label
     if not models:
@@ -55,6 +59,10 @@ def open_models(
     name_settings(model.results for model in models)
     give_labels(models, given)
     return models if len(models) == len(arguments) <= 2 else in_order(models)
+
+
+def holds_many_models(path: Path) -> bool:
+    return len(results_files(path)) > 1
 
 
 def files_of_one_model(path: Path) -> list[Path]:

@@ -9,11 +9,11 @@ from medtasks.base.record import Record
 from medtasks.harness.catalogue import Catalogue, GroupSpec
 from medtasks.log import logger
 from medtasks.runs.judging import with_fresh_verdicts, with_verdicts
-from medtasks.runs.models import files_of_one_model
+from medtasks.runs.models import files_of_one_model, open_models
 from medtasks.runs.predictions import read_predictions
 from medtasks.runs.rereading import with_rereading
 from medtasks.runs.results import Result, results_of
-from medtasks.runs.saved_run import SavedRun
+from medtasks.runs.saved_run import SavedRun, results_files
 from medtasks.runs.task_run import TaskRun
 
 
@@ -29,7 +29,20 @@ class Unscored(NamedTuple):
             logger.warning(
                 f"{path} holds {len(older) + 1} runs; this is the newest, {newest.name}."
             )
-        run = SavedRun(newest, Catalogue())
+        return cls._of_saved(SavedRun(newest, Catalogue()), data_dir)
+
+    @classmethod
+    def of_models(cls, path: Path, data_dir: Path | None) -> list["Unscored"]:
+        """Each model's runs, the oldest first, less those whose tasks others stand for."""
+        models, catalogue = open_models([path], data_dir, asks_judge=False), Catalogue()
+        displaced = {run.path for model in models for run in model.runs}
+        displaced -= {result.run.path for model in models for result in model.results}
+        files = (file for own in results_files(path) for file in reversed(own))
+        runs = (SavedRun(file, catalogue) for file in files if file not in displaced)
+        return [cls._of_saved(run, data_dir) for run in runs if run.tasks]
+
+    @classmethod
+    def _of_saved(cls, run: SavedRun, data_dir: Path | None) -> "Unscored":
         run.require_tasks()
         run.warn_of_others()
         tasks = [TaskRun.of(run, spec, data_dir).anew() for spec in run.tasks]
@@ -44,6 +57,10 @@ class Unscored(NamedTuple):
             name, catalogue.leaves(name), path, data_dir, allow_missing=allow_missing, judge=judge
         )
         return cls(tasks, catalogue.groups_within(name), catalogue)
+
+    @property
+    def can_be_judged(self) -> bool:
+        return any(task.spec.with_judge().is_judged for task in self.tasks)
 
     def score(self, *, judge: bool, reread: bool) -> list[Result]:
         """The groups' results, then the tasks'."""
