@@ -39,9 +39,7 @@ class Asclepius(Hooks):
         super().__init__(dataset_name)
         self._is_authors_protocol = dataset_name == "judged"
         self.judging = RightOrWrong("acc" if self._is_authors_protocol else "acc_judged")
-        self.about = About(
-            "Asclepius", "image set", _SIZES[dataset_name], _FEATURED, in_percent=False
-        )
+        self.about = About("Asclepius", "image set", _SIZES[dataset_name], _FEATURED)
 
     def source(self) -> Source:
         return _SOURCE

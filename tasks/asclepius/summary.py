@@ -48,8 +48,8 @@ def tables(results: Sequence[TaskResult], setting: str) -> Iterator[Table]:
         questions = _all_questions(tasks)
         is_left_out = questions and not is_comparable(questions)
         why = [left_out_note(titled(name, questions))] if is_left_out else []
-        yield Table(titled(f"{name} by specialty{part}", tasks), specialties, notes + why)
-        yield Table(
+        yield _table(titled(f"{name} by specialty{part}", tasks), specialties, notes + why)
+        yield _table(
             titled(f"{name} by capacity{part}", tasks),
             _rows(tasks, "capacity", leading),
             [*notes, _WHY_NO_CAPACITIES],
@@ -57,6 +57,11 @@ def tables(results: Sequence[TaskResult], setting: str) -> Iterator[Table]:
         if questions and not is_left_out:
             yield from _beside_the_paper(name, questions[0], specialties)
         yield from _reports_beside_the_paper(tasks)
+
+
+def _table(title: str, rows: Sequence[Mapping[str, Cell]], notes: Sequence[str]) -> Table:
+    """Every figure but a count is a share."""
+    return Table(title, rows, notes, percent=list(rows[0]))
 
 
 def _leading_accuracy(tasks: Sequence[TaskResult]) -> str:
@@ -84,7 +89,7 @@ def _beside_the_paper(
             {"specialty": specialty, "this run": ours.get(specialty), **theirs.column(specialty)}
             for specialty in theirs.columns
         ]
-        yield Table(f"{name} beside the paper's {who}", rows, [note, *cautions, theirs.credit])
+        yield _table(f"{name} beside the paper's {who}", rows, [note, *cautions, theirs.credit])
 
 
 def _reports_beside_the_paper(tasks: Sequence[TaskResult]) -> Iterator[Table]:
@@ -93,7 +98,7 @@ def _reports_beside_the_paper(tasks: Sequence[TaskResult]) -> Iterator[Table]:
             theirs = published_tables(task.spec.folder)["reports"]
             rows = theirs.ranked({"this run": {"rougeL_authors": task.values["rougeL_authors"]}})
             note = "The paper counts 204 reports, and the released data has 200."
-            yield Table("asclepius_report beside the paper's models", rows, [note, theirs.credit])
+            yield _table("asclepius_report beside the paper's models", rows, [note, theirs.credit])
 
 
 def _rows(tasks: Sequence[TaskResult], facet: str, leading: str) -> list[dict[str, Cell]]:
@@ -132,11 +137,13 @@ def plots(runs: Mapping[str, Sequence[TaskResult]]) -> Iterator[DotPlot]:
         }
         used = [task for tasks in by_run.values() for task in tasks]
         metric = _leading_accuracy(used)
+        items: dict[str, int] = defaultdict(int)
         for run, tasks in by_run.items():
             for specialty, own in by_facet(tasks, "specialty")[0].items():
                 rows[specialty][run] = own.interval(metric)
+                items[specialty] = max(items[specialty], own.count(metric))
         if rows:
             order = sorted(rows, key=lambda specialty: (specialty == UNCLASSIFIED, specialty))
             note = f"{metric} over {', '.join(dict.fromkeys(task.spec.name for task in used))}."
             title = titled(f"{name}: accuracy by specialty", used)
-            yield DotPlot(title, {specialty: rows[specialty] for specialty in order}, note)
+            yield DotPlot(title, {name: rows[name] for name in order}, note, 100, items)

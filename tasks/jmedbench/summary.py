@@ -126,4 +126,8 @@ def plots(runs: Mapping[str, Sequence[TaskResult]]) -> Iterator[DotPlot]:
             for template, run, result in sorted(entries, key=lambda e: TEMPLATES.index(e[0])):
                 rows[template][run] = by_facet([result])[1].interval(metric)
             title = titled(f"{name}: {metric} by template", [result for *_, result in entries])
-            yield DotPlot(title, rows)
+            items = {
+                template: max(result.items for own, _, result in entries if own == template)
+                for template in rows
+            }
+            yield DotPlot(title, rows, scale=entries[0][2].spec.scale(metric), items=items)

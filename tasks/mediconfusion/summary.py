@@ -6,7 +6,7 @@ from medtasks.errors import MedtasksError
 from medtasks.facets import UNCLASSIFIED, Slice, by_facet, facet_rows
 from medtasks.plots import Point, Scatter
 from medtasks.published import is_comparable, left_out_note, published_tables
-from medtasks.summaries import Cell, Table, TaskResult, titled
+from medtasks.summaries import Cell, Table, TaskResult, items_in, titled
 
 from .family import MODES
 from .scoring import CHANCE
@@ -116,6 +116,7 @@ def _scatter(
             mode = result.spec.name.removeprefix("mediconfusion_").replace("_", ", ")
             points.append(Point(x, y, run, mode, named_in_plot=True))
     title = titled(title, [result for _, result in results])
+    note += f" Each run is over {items_in(result.items for _, result in results)}."
     return Scatter(
         title, "confusion (lower is better)", "set accuracy", points, note=note, scale=100
     )

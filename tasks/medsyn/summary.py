@@ -13,7 +13,7 @@ from medtasks.metrics.intervals import SHARE
 from medtasks.metrics.resampling import Interval
 from medtasks.plots import Point, Scatter
 from medtasks.published import is_comparable, left_out_note, published_tables
-from medtasks.summaries import Cell, Table, TaskResult, titled
+from medtasks.summaries import Cell, Table, TaskResult, items_in, titled
 
 from .evidence import TYPES, VISUAL
 from .views import ABLATIONS
@@ -245,5 +245,6 @@ def plots(runs: Mapping[str, Sequence[TaskResult]]) -> Iterator[Scatter]:
                 points,
                 diagonal=True,
                 note="A point is one type of evidence in one case. Below the line, the images "
-                "moved the answer less than the expert's reading of them did.",
+                "moved the answer less than the expert's reading of them did. "
+                f"Each run is over {items_in(result.items for _, result in own)}.",
             )

@@ -59,6 +59,7 @@ def page(printed, tmp_path):
     def overview(*paths):
         printed("report", *paths, "--no-items", "-o", tmp_path / "page.html")
         text = (tmp_path / "page.html").read_text(encoding="utf-8")
+        text = text.replace("<wbr>", "")
         return html.unescape(text.partition('<section id="scores">')[2].partition("</section>")[0])
 
     return overview
@@ -241,7 +242,9 @@ def test_findings_stand_beside_rouge_in_the_scorecard(reporters, printed):
     assert findings["majority"] == pytest.approx(2 / 3)
     # Their group has only ROUGE-L.
     assert rows["clinicbench_iu_xray"]["beside"][0]["metric"] == "findings_f1"
-    assert re.search(r"asclepius_report +findings_f1 +0\.6667", printed("summary", reporters[1]))
+    assert re.search(
+        r"asclepius_report +findings_f1 \(%\) +66\.67", printed("summary", reporters[1])
+    )
 
 
 def test_models_are_ranked_by_findings_too(reporters, printed, page):

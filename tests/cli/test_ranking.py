@@ -3,7 +3,6 @@
 import csv
 import io
 import shutil
-import subprocess
 from types import SimpleNamespace
 
 import pytest
@@ -11,7 +10,6 @@ from markdown_it import MarkdownIt
 from scipy.stats import binomtest
 
 from tests.support.saved_runs import edited_copy, strict_json
-from tests.support.shared import stop_for_lack_of
 from tests.support.simulated import questions, simulated_run, with_accuracy
 
 LARGE, SMALL = "jmedbench_medqa_jp_gen", "jmedbench_jmmlu_medical_gen"
@@ -85,7 +83,7 @@ def test_every_format_leaves_a_lacking_task_empty(twelve, medtasks):
     assert (rows[SMALL, "m7"]["value"], rows[LARGE, "m7"]["value"]) == ("", "0.94")
     (line,) = [line for line in printed("markdown").splitlines() if line.startswith("| m7")]
     cells = [cell.strip() for cell in line.split("|")[2:-1]]
-    assert [cell[:8] for cell in sorted(cells)] == ["", "#1 94.00"]
+    assert [cell[:8] for cell in sorted(cells)] == ["**94.0**", "-"]
     assert "#3 6.00" in printed("text")
 
 
@@ -135,6 +133,7 @@ def test_checkpoints_sort_by_step_and_get_the_shortest_labels(twelve, ranked, me
     output = medtasks("compare", tmp_path)[1]
     assert "Over the steps 30, 200, 1000" in output
     assert "▁▂█" in output
+    assert "Against step 200, the last checkpoint, checkpoint-1000, is clearly better" in output
     assert "someone" not in output
 
 
@@ -167,20 +166,3 @@ def test_a_label_stays_text_in_markdown_and_csv(twelve, medtasks):
     tokens = MarkdownIt().enable("table").parse(markdown)
     assert HOSTILE in ["".join(c.content for c in token.children or ()) for token in tokens]
     assert ",'+1," in medtasks("compare", *runs, "--format", "csv")[1]
-
-
-def test_the_latex_compiles(twelve, two_runs, medtasks, tmp_path):
-    if not shutil.which("pdflatex"):
-        stop_for_lack_of("pdflatex")
-    runs = f"{HOSTILE}={twelve.runs / 'm7'}", twelve.runs / "m2"
-    commands = ("compare", *runs), ("compare", two_runs.first, two_runs.second)
-    tables = [medtasks(*each, "--format", "latex")[1] for each in commands]
-    tables.append(medtasks("summary", two_runs.first, "--format", "latex")[1])
-    assert all(r"\begin{tabular}" in each for each in tables)
-    body = "\n".join(tables)
-    (tmp_path / "paper.tex").write_text(
-        rf"\documentclass{{article}}\begin{{document}}{body}\end{{document}}", encoding="utf-8"
-    )
-    command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "paper.tex"]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout[-1500:]

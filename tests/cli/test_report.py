@@ -1,14 +1,19 @@
 """The report, in headless Chromium."""
 
+import re
 import shutil
+from html import unescape
+from urllib.parse import unquote
 
 import pytest
 
 from medtasks.entities import Entities
 from medtasks.report.axes import Axis
 from medtasks.report.marking import marked_entities
+from medtasks.report.series import short_names
 from tests.cli.conftest import HOSTILE
 from tests.support.browser import choose, opened, search, shown_ids
+from tests.support.latex import misfits
 from tests.support.saved_runs import KEY, edited_copy, results_path, saved_run
 from tests.support.shared import read_jsonl, shared
 
@@ -161,12 +166,12 @@ def test_pairs_stay_together_and_nothing_overflows(browser, of_both, width):
 def test_scores_stand_beside_their_references(browser, of_both):
     with opened(browser, of_both) as page:
         assert lines(page, "asclepius_yesno") == [
-            "org/first: 0.5000 (0.0126 to 0.9874)",
-            "org/second: 0.5000 (0.0126 to 0.9874)",
-            "org/first, blind: 0.5000 (0.0126 to 0.9874)",
-            "org/second, blind: 0.5000 (0.0126 to 0.9874)",
-            "Chance: 0.5000",
-            "Majority answer: 0.5000",
+            "org/first: 50.00 (1.26 to 98.74)",
+            "org/second: 50.00 (1.26 to 98.74)",
+            "org/first, blind: 50.00 (1.26 to 98.74)",
+            "org/second, blind: 50.00 (1.26 to 98.74)",
+            "Chance: 50.00",
+            "Majority answer: 50.00",
         ]
         assert "GPT-4o" not in str(page.locator("svg").all_text_contents())  # on custom data
         assert page.locator("figure h3").all_inner_texts() == [
@@ -174,14 +179,89 @@ def test_scores_stand_beside_their_references(browser, of_both):
             "Set accuracy against confusion (custom data)",
         ]
         assert "asclepius by capacity" in page.text_content("#asclepius")
-        assert "-0.5000" in page.locator("#differences tr").nth(1).inner_text()
+        assert "-50.00" in page.locator("#differences tr").nth(1).inner_text()
+
+
+def test_plots_give_their_numbers_of_items(browser, of_both):
+    with opened(browser, of_both) as page:
+        assert "Over 8 items." in page.inner_text("#score-asclepius figcaption")
+        assert all("item" in each for each in page.locator("figcaption").all_text_contents())
+        assert "Hematology (3)" in page.locator("#asclepius .plots text").all_text_contents()
+
+
+def test_links_move_the_keyboards_focus(browser, of_both):
+    with opened(browser, of_both) as page:
+
+        def follow(link):
+            page.focus(link)
+            page.keyboard.press("Enter")
+            return page.evaluate("document.activeElement.id")
+
+        assert follow("nav a[href='#mediconfusion']") == "mediconfusion"
+        assert follow(".ranking a[title=jmedbench_nrner]") == "score-jmedbench_nrner"
+        assert follow("nav a[href='#items']") == "items"
+        page.keyboard.press("Tab")
+        page.keyboard.type("colour")
+        assert shown_ids(page) == ["8"]
+        assert [follow(".item h3 a"), follow("#back")] == ["back", "items"]
+
+
+def test_every_download_fits_the_page_and_names_its_model(of_both, tmp_path):
+    found = re.findall(
+        r'download="[^"]*\.(\w+)" href="data:[^,]*,([^"]*)"', of_both.read_text("utf-8")
+    )
+    files = [(kind, unquote(unescape(text))) for kind, text in found]
+    assert {kind for kind, _ in files} == {"csv", "tex", "svg"}
+    assert [text for _, text in files if not re.search("first|second", text)] == []
+    # Japanese needs another engine.
+    tables = [text for kind, text in files if kind == "tex" and max(text) < "\u3000"]
+    assert (len(tables) > 30, misfits(tmp_path, tables)) == (True, [])
+
+
+def test_judge_and_rule_are_set_against_each_other(
+    browser, report, medtasks, judge, no_exam, tmp_path
+):
+    said = {"Which part": "b", "Which cells": "A", "How many": "3", "Which colour": "Like a tomato"}
+    run = saved_run(
+        tmp_path / "run",
+        "asclepius_mc,asclepius_open",
+        lambda request: next(said[phrase] for phrase in said if phrase in request.text),
+    )
+    judge.grade = lambda request: str(int("How many" in request.text or "tomato" in request.text))
+    assert medtasks("score", run, "--judge", "-o", tmp_path / "judged")[0] == 0
+    with opened(browser, report(tmp_path / "judged")[0]) as page:
+
+        def grades():
+            return {
+                item.locator("h3 a").inner_text(): item.locator("dd .tag").all_inner_texts()
+                for item in page.locator(".item").all()
+            }
+
+        assert [grades()[id] for id in "27"] == [["wrong", "wrong"], ["right", "right"]]
+        page.check("[value=disagree]")
+        assert grades() == {"1": ["right", "wrong"], "8": ["undecided", "right"]}
+
+
+def test_long_names_lose_the_start_that_they_share():
+    names = [f"tuned-lr2e-5-checkpoint-{step}" for step in (500, 5000)]
+    assert short_names([*names, "a-long-name-that-shares-nothing", "org/a", "org/b"]) == [
+        *(
+            "…checkpoint-500",
+            "…checkpoint-5000",
+            "a-long-name-that-shares-nothing",
+            "org/a",
+            "org/b",
+        )
+    ]
+    alike = [f"{trial}{name}" for trial in "ab" for name in names]
+    assert short_names(alike) == alike
 
 
 def test_asclepius_baselines_are_the_known_ones(browser, report, tmp_path):
     tasks = "asclepius_severity_blind"
     path, _ = report(saved_run(tmp_path / "run", tasks, "mild", data=shared()))
     with opened(browser, path) as page:
-        assert lines(page, tasks)[1:] == ["Chance: 0.5000", "Majority answer: 0.5150"]
+        assert lines(page, tasks)[1:] == ["Chance: 50.00", "Majority answer: 51.50"]
         assert len(shown_ids(page)) == 20
         page.click("#more")
         assert len(set(shown_ids(page))) == 40
@@ -222,7 +302,7 @@ def test_a_run_without_samples_has_its_scores(browser, report, two_runs, tmp_pat
     path, errors = report(shutil.copy(results_path(two_runs.first), tmp_path))
     assert "--log_samples" in errors
     with opened(browser, path) as page:
-        assert lines(page, "asclepius_yesno")[0] == "org/first: 0.5000 (0.0126 to 0.9874)"
+        assert lines(page, "asclepius_yesno")[0] == "org/first: 50.00 (1.26 to 98.74)"
         assert page.inner_text("#count") == "0 of 0 items"
 
 

@@ -172,7 +172,7 @@ def test_it_opens_with_a_line_for_each_name_that_was_asked_for(medtasks, two_run
     ]
     # One of its two answers is right; guessing, and always saying the same, do as well.
     assert rows["asclepius_yesno_blind"].split()[1:] == [
-        *("acc", "0.5000", "0.0000", "to", "1.0000", "0.5000", "0.5000", "2", "custom", "data")
+        *("acc", "(%)", "50.00", "1.26", "to", "98.74", "50.00", "50.00", "2", "custom", "data")
     ]
 
 

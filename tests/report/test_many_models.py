@@ -11,7 +11,7 @@ import pytest
 from medtasks.cli.main import main
 from tests.support.browser import choose, copied, downloaded, opened, shown_ids
 from tests.support.cases import case, data_root
-from tests.support.saved_runs import edited_copy
+from tests.support.saved_runs import edited_copy, saved_run
 from tests.support.shared import shared, shared_json, write_jsonl
 
 TASK, CASES = "medsyn_en_fdx", 100
@@ -65,16 +65,16 @@ def test_twelve_models_open_on_their_ranking(browser, twelve):
         box = page.locator(".ranking").first.bounding_box()
         assert box["y"] + box["height"] < 900
         header, *lines = copied(page, ".ranking")
-        assert (len(header), header[1].split()[0]) == (2, TASK)
+        assert (len(header), header[1].split()[:2]) == (2, ["MEDSYN", "en_fdx"])
         assert [(name, cell.split()[1]) for name, cell in lines] == [
-            (name, f"{right}.00") for name, right in RIGHT.items()
+            (name, f"{right}.0") for name, right in RIGHT.items()
         ]
         assert [cell.split()[0] for _, cell in lines[:3]] == ["#1", "#1", "#3"]
 
         assert not page.is_visible("#verdicts .ranking")
         page.click("#verdicts summary")
         blind = {name: cell for name, _, cell in copied(page, "#verdicts .ranking")}
-        assert (blind["m0"].split()[1], blind["m1"]) == ("48.00", "\N{EN DASH}")
+        assert (blind["m0"].split()[1], blind["m1"]) == ("48.0", "\N{EN DASH}")
 
         choose(page, task=TASK, right="m2", wrong="m3")
         assert shown_ids(page) == [f"c{n}" for n in range(70, 80)]
@@ -91,7 +91,7 @@ def test_figures_and_tables_download(browser, twelve):
         assert name.endswith(".csv")
         assert {row["model"]: round(100 * float(row["value"])) for row in rows} == RIGHT
         _, text = downloaded(page, page.locator("#scores").get_by_text("LaTeX").first)
-        assert text.index("m1 &") < text.index(r"m2 & \#3 80.00") < text.index("m3 &")
+        assert text.index("m1 &") < text.index(r"m2 & \smallbelow{80.0}") < text.index("m3 &")
         name, text = downloaded(page, page.get_by_text("SVG").first)
         assert (name.endswith(".svg"), "var(" in text) == (True, False)
         assert texts_of(text)[0].startswith(TASK)
@@ -122,7 +122,7 @@ def test_two_models_keep_their_differences_and_fold_their_variants(browser, repo
     with opened(browser, report(f"a{name}={twelve.runs / 'm2'}", twelve.runs / "m0")) as page:
         header, line = copied(page, ".ranking")
         assert header[1:] == [f"a{name}", "m0"]
-        assert [cell.split()[:2] for cell in line[1:]] == [["#2", "80.00"], ["#1", "96.00"]]
+        assert [cell.split()[:2] for cell in line[1:]] == [["#2", "80.0"], ["#1", "96.0"]]
         page.click(".ranking label")
         assert copied(page, ".ranking")[2][0].startswith(f"{TASK}_blind")
         header, *lines = copied(page, "#differences table")
@@ -149,11 +149,55 @@ def test_checkpoints_get_a_curve(browser, report, twelve, tmp_path):
     with opened(browser, report(*runs)) as page:
         hints = page.locator("#checkpoints svg title").all_text_contents()
         assert [hint.split(", ")[-1].split(" (")[0] for hint in hints] == [
+            "base: 8.00",
             "step 30: 20.00",
             "step 200: 50.00",
             "step 1,000: 60.00",
         ]
-        assert "base" in page.locator("#checkpoints text").all_text_contents()
+        assert "base (dashed, 8.00)" in page.locator("#checkpoints text").all_text_contents()
+        assert page.inner_text(".last-step") == (
+            "Against step 200, the last checkpoint, step-1000, is "
+            f"clearly better on {TASK} (+10.00)."
+        )
+
+
+@pytest.mark.parametrize(
+    ("last", "said"), [("m1", "not clearly different on 1 of 1"), ("m2", "clearly worse on")]
+)
+def test_a_phone_tells_two_checkpoints_apart(browser, report, twelve, last, said):
+    name = "a-long-name-of-a-tuned-model-checkpoint-{}00".format
+    path = report(f"{name(1)}={twelve.runs / 'm0'}", f"{name(2)}={twelve.runs / last}")
+    with opened(browser, path, 390) as page:
+        assert said in page.inner_text(".last-step")
+        assert page.locator("[name=right] option").all_inner_texts()[-2:] == [
+            *("…checkpoint-100", "…checkpoint-200")
+        ]
+        assert page.locator("[name=right]").bounding_box()["width"] > 200
+        difference = page.locator("#differences tr", has_not_text="blind").locator("td").first
+        box = difference.bounding_box()
+        assert difference.inner_text() == f"{RIGHT[last] - RIGHT['m0']}.00"
+        assert box["x"] + box["width"] < 370
+
+
+@pytest.fixture(scope="module")
+def five_benchmarks(tmp_path_factory):
+    """More tasks than a screen holds."""
+    sets = ["crade", "rrtnm", "smdis", "medqa_jp", "medmcqa_jp", "usmleqa_jp", "jmmlu_medical"]
+    tasks = ["asclepius", "clinicbench_iu_xray", "mediconfusion", "medsyn_en_ddx", TASK]
+    tasks += [f"jmedbench_{name}_gen" for name in sets]
+    return saved_run(tmp_path_factory.mktemp("five"), tasks, "A")
+
+
+@pytest.mark.parametrize("models", [2, 4])
+def test_every_benchmark_is_on_the_first_screen(browser, report, five_benchmarks, models):
+    runs = (f"a-long-name-of-a-tuned-model-step-{n}={five_benchmarks}" for n in range(models))
+    with opened(browser, report(*runs, "--no-items")) as page:
+        boxes = page.locator(".panel > .scrolls a:visible").evaluate_all(
+            "all => all.map(a => [a.title, a.getBoundingClientRect().toJSON()])"
+        )
+        seen = {name.split("_")[0] for name, box in boxes if box["bottom"] < 720}
+        assert (len(seen), len(boxes)) == (5, 15)
+        assert max(box["right"] for _, box in boxes) < 1240
 
 
 def test_confidential_cases_leave_only_their_scores(report, twelve, tmp_path):

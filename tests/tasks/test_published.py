@@ -1,4 +1,4 @@
-"""The published figures, which runs stand among them, and each paper's scale."""
+"""The published figures, which runs stand among them, and the tables' scale."""
 
 import re
 from types import SimpleNamespace
@@ -137,10 +137,10 @@ def test_questions_on_one_image_are_one_unit_in_the_standard_error():
         ("jmedbench_jcsts", "best", "0.4321"),
         ("jmedbench_ejmmt_en_ja", "best", "0.4321"),
         ("clinicbench_iu_xray", "score", "43.21"),
-        ("asclepius_report", "rougeL_authors", "0.4321"),
+        ("asclepius_report", "rougeL_authors", "43.21"),
     ],
 )
-def test_tables_and_the_scorecard_agree_on_the_papers_scale(task, column, shown):
+def test_tables_and_the_scorecard_agree_on_the_scale(task, column, shown):
     report = ({"images": ["i"], "specialty": None, "capacity": None}, {})
     constant = {"rougeL": {"reply": "Normal.", "value": 0.1}}
     run = result(task, [report] * task.startswith("asclepius"), best_constant=constant)

@@ -74,7 +74,6 @@ class About(NamedTuple):
     unit: str = ""  # the name of an independent unit: "image", say
     size: int | None = None  # where `includes` takes part of the source, and no data is at hand
     featured: Mapping[str, str] = {}  # a line on each name that `medtasks list` shows first
-    in_percent: bool = True  # whether the paper's tables give shares so
     # Of a task that is one of several wordings: `<name>_<variant>` is compared with `<name>`.
     variant: str = ""
     hub_id: str = ""

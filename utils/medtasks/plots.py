@@ -1,7 +1,7 @@
 """The plots that `plots(runs)` in a benchmark's `summary.py` can give the report."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,7 +17,8 @@ class DotPlot:
     title: str
     rows: Mapping[str, Mapping[str, Interval]]  # by category, then by run
     note: str = ""
-    scale: int = 1  # 100 for shares that the paper gives in percent
+    scale: int = 1  # 100 for shares, which are shown in percent
+    items: Mapping[str, int] = field(default_factory=dict)  # by category
 
 
 class Point(NamedTuple):

@@ -49,11 +49,11 @@ class Table:
     title: str
     rows: Sequence[Mapping[str, Cell]]  # each with the same columns
     notes: Sequence[str] = field(default_factory=list)
-    percent: Collection[str] = ()  # the columns of shares that the paper gives in percent
+    percent: Collection[str] = ()  # the columns of shares, which people get in percent
     shown_as: Sequence[Mapping[str, str]] = ()  # where `percent` cannot say how to show the rows
 
     def for_people(self) -> Sequence[Mapping[str, str]]:
-        """As text in the paper's scale. JSON and CSV have `rows` as they are."""
+        """As text, with shares in percent. JSON and CSV have `rows` as they are."""
         return self.shown_as or [
             {name: shown(cell, 100 if name in self.percent else 1) for name, cell in row.items()}
             for row in self.rows
@@ -94,6 +94,30 @@ def shown(cell: Cell, scale: int = 1) -> str:
         return "-" if cell is None else " ".join(str(cell).split())
     is_large = scale > 1 or abs(cell) > 1 or isinstance(scale, Points)
     return f"{cell * scale:.{2 if is_large else 4}f}"
+
+
+def brief(value: float, scale: int) -> str:
+    """For a crowded table: one decimal of a score out of 100, and three of any other."""
+    is_large = scale > 1 or isinstance(scale, Points)
+    decimals = 1 if is_large else 3
+    return f"{round(value * scale, decimals) + 0:.{decimals}f}"
+
+
+def brief_range(low: float | None, high: float | None, scale: int) -> str:
+    if low is None or high is None:
+        return ""
+    return (" to " if low < 0 else "\N{EN DASH}").join(brief(end, scale) for end in (low, high))
+
+
+def counted(counts: Iterable[int]) -> str:
+    """Of several runs, which may differ."""
+    ordered = sorted(counts)
+    return " to ".join(dict.fromkeys(f"{count:,}" for count in (ordered[0], ordered[-1])))
+
+
+def items_in(counts: Iterable[int]) -> str:
+    number = counted(counts)
+    return f"{number} item{'s' * (number != '1')}"
 
 
 def as_published(results: Sequence[TaskResult]) -> list[TaskResult]:

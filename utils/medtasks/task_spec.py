@@ -149,11 +149,11 @@ class TaskSpec:
         return name.replace(f"_{self.about.variant}", "") if self.about.variant else name
 
     def scale(self, metric: str) -> int:
-        """What a table for people multiplies the metric by, to have the paper's scale."""
+        """What a table for people multiplies the metric by: a share is shown in percent."""
         own = self.metrics[metric]
         if own.scale == "points":
             return Points(1)
-        return 100 if own.is_a_share and self.about.in_percent else 1
+        return 100 if own.is_a_share else 1
 
     @cached_property
     def deciding_metric(self) -> str | None:

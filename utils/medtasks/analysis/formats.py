@@ -8,48 +8,26 @@ from collections.abc import Callable, Sequence
 
 from tabulate import tabulate
 
+from medtasks.analysis.grids import Entry, Grid, one_line
+from medtasks.analysis.latex import as_latex
 from medtasks.exports import spreadsheet_text
 from medtasks.summaries import Scorecard, Table, as_document
 
-_NUMBER = re.compile(r"[-+]?[\d.,]+|-?")
-_LATEX = str.maketrans(
-    {sign: f"\\{sign}" for sign in "#$%&_{}"}
-    | {sign: f"{{{sign}}}" for sign in "[]*"}  # which `\\` and the rules would take for their own
-    | {
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-        "|": r"\textbar{}",
-        '"': "''",
-        "`": r"\`{}",
-        "±": r"$\pm$",
-    }
-)
-_RULES = "% With booktabs these are its rules.\n" + "".join(
-    f"\\providecommand{{\\{name}rule}}{{\\hline}}" for name in ("top", "mid", "bottom")
-)
-
 
 def as_text(tables: Sequence[Table]) -> str:
+    def text(grid: Grid) -> str:
+        head, *body = ([one_line(each.text) for each in row] for row in (*grid.head, *grid.body))
+        lines = tabulate(body, head, "simple", disable_numparse=True, colalign=grid.sides)
+        return "\n".join([one_line(grid.caption), "", lines, *map(one_line, grid.notes)])
+
+    return "\n\n".join(text(Grid.of(table)) for table in tables)
+
+
+def as_markdown(tables: Sequence[Table | Grid]) -> str:
+    """A table's title is a heading, and a grid's caption a paragraph."""
     return "\n\n".join(
-        "\n".join([_line(table.title), "", _grid(table, "simple", _line), *map(_line, table.notes)])
-        for table in tables
+        "### " * isinstance(table, Table) + _markdown_grid(Grid.of(table)) for table in tables
     )
-
-
-def as_markdown(tables: Sequence[Table]) -> str:
-    return "\n\n".join(
-        f"### {_markdown(table.title)}\n\n{_grid(table, 'github', _markdown)}"
-        + "".join(f"\n\n{_markdown(note, keeps='`')}" for note in table.notes)
-        for table in tables
-    )
-
-
-def as_latex(tables: Sequence[Table]) -> str:
-    """It needs no package. Japanese or Chinese text needs an engine and a font that have it."""
-    return "\n\n".join([_RULES, *map(_latex_table, tables)])
 
 
 def as_csv(tables: Sequence[Table]) -> str:
@@ -70,10 +48,10 @@ def as_json(tables: Sequence[Table]) -> str:
 
 def as_line(text: str, form: str) -> str:
     """A sentence to print beside tables of text or Markdown."""
-    return _markdown(text) if form == "markdown" else _line(text)
+    return _markdown(text) if form == "markdown" else one_line(text)
 
 
-FORMATS = {
+FORMATS: dict[str, Callable[[Sequence[Table]], str]] = {
     "text": as_text,
     "markdown": as_markdown,
     "csv": as_csv,
@@ -82,51 +60,36 @@ FORMATS = {
 }
 
 
-def _cells(table: Table, escape: Callable[[str], str]) -> tuple[list[str], list[list[str]]]:
-    rows = table.for_people()
-    return [*map(escape, rows[0])], [[*map(escape, row.values())] for row in rows]
-
-
-def _sides(rows: Sequence[Sequence[str]]) -> list[str]:
-    return [
-        "right" if all(map(_NUMBER.fullmatch, column)) else "left"
-        for column in zip(*rows, strict=True)
-    ]
-
-
-def _grid(table: Table, style: str, escape: Callable[[str], str]) -> str:
-    header, rows = _cells(table, escape)
-    return tabulate(rows, header, style, disable_numparse=True, colalign=_sides(rows))
-
-
-def _line(text: str) -> str:
-    """Without anything that a terminal would obey."""
-    return "".join(filter(str.isprintable, " ".join(text.split())))
-
-
 def _markdown(text: str, keeps: str = "") -> str:
     return re.sub(
         r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])",
         lambda sign: sign[0] if sign[0] in keeps else f"\\{sign[0]}",
-        _line(text),
+        one_line(text),
     )
 
 
-def _latex(text: str) -> str:
-    return re.sub("-(?=-)", "-{}", _line(text).translate(_LATEX))
+def _markdown_grid(grid: Grid) -> str:
+    def cell(entry: Entry) -> str:
+        text = _markdown(entry.text)
+        return (
+            (f"**{text}**" if entry.bold else text)
+            + (entry.footnotes and f"<sup>{entry.footnotes}</sup>")
+            + (entry.small and f" <sub>{_markdown(entry.small)}</sub>")
+        )
 
-
-def _latex_table(table: Table) -> str:
-    header, rows = _cells(table, _latex)
-    first, *others = (" & ".join(row) + r" \\" for row in (header, *rows))
-    notes = " ".join(_latex(note.replace("`", "")) for note in table.notes)
-    lines = [
-        r"\begin{table}[htbp]\centering\footnotesize",
-        rf"\caption{{{_latex(table.title)}}}",
-        rf"\begin{{tabular}}{{{''.join(side[0] for side in _sides(rows))}}}",
-        *(r"\toprule", first, r"\midrule", *others, r"\bottomrule"),
-        r"\end{tabular}",
-        *([rf"\par\smallskip\raggedright {notes}"] if notes else []),
-        r"\end{table}",
-    ]
-    return "\n".join(lines)
+    above = [[*map(Entry, grid.column_groups)]] if grid.column_groups else []
+    columns = zip(*above, *grid.head, strict=True)
+    head = ["<br>".join(filter(None, map(cell, column))) for column in columns]
+    body = []
+    for number, row in enumerate(grid.body):
+        if grid.row_groups and grid.row_groups[number] not in grid.row_groups[:number]:
+            body.append([f"*{_markdown(grid.row_groups[number])}*", *[""] * len(row[1:])])
+        body.append([*map(cell, row)])
+    footnotes = " ".join(f"<sup>{key}</sup> {_markdown(text)}." for key, text in grid.footnotes)
+    parts = (
+        _markdown(grid.caption),
+        tabulate(body, head, "github", disable_numparse=True, colalign=grid.sides),
+        footnotes,
+        *(_markdown(note, keeps="`") for note in grid.notes),
+    )
+    return "\n\n".join(filter(None, parts))

@@ -7,6 +7,8 @@ from medtasks.analysis import compare
 from medtasks.analysis.ranking import Ranking, Row, Score
 from medtasks.analysis.scorecard import duration
 from medtasks.analysis.verdict import verdict
+from medtasks.errors import first_few
+from medtasks.marks import TOLERATED_PERCENT
 from medtasks.summaries import Cell, Table, shown, undecided_notes
 
 _BARS = "▁▂▃▄▅▆▇█"
@@ -54,11 +56,17 @@ def long_table(ranking: Ranking) -> Table:
     return Table("ranking", rows)
 
 
-def ranking_tables(ranking: Ranking, tasks_across: int, *, members: bool = True) -> Iterator[Table]:
-    """Models down, and tasks across: the headline ones, then those within their groups."""
+def shown_rows(ranking: Ranking, *, members: bool) -> tuple[list[Row], list[Row]]:
+    """The headline tasks, and those within their groups, if these are wanted or all there is."""
     headlines = [row for row in ranking.rows if row.is_headline]
     within = [row for row in ranking.rows if not row.is_headline and (members or not headlines)]
-    marks = (m for row in headlines + within for s in row.scores.values() for m in _marks(s))
+    return headlines, within
+
+
+def ranking_tables(ranking: Ranking, tasks_across: int, *, members: bool) -> Iterator[Table]:
+    """For a terminal: models down, and tasks across."""
+    headlines, within = shown_rows(ranking, members=members)
+    marks = (m for row in headlines + within for s in row.scores.values() for m in marks_of(s))
     letters = {mark: chr(ord("a") + n) for n, mark in enumerate(dict.fromkeys(marks))}
     for title, rows in (("Models by task", headlines), ("The tasks within the groups", within)):
         for start in range(0, len(rows), tasks_across):
@@ -69,11 +77,34 @@ def ranking_tables(ranking: Ranking, tasks_across: int, *, members: bool = True)
 
 
 def curve_tables(ranking: Ranking) -> Iterator[Table]:
+    headlines = [row for row in ranking.rows if row.is_headline]
     for steps in ranking.curves:
-        rows = [_curve(row, steps) for row in ranking.rows if row.is_headline]
-        if lines := [row for row in rows if row]:
+        if lines := [line for row in headlines if (line := _curve(row, steps))]:
             title = f"Over the steps {', '.join(map(str, steps.values()))}"
-            yield Table(title, lines, ["Each curve spans its own lowest to highest score."])
+            spans = "Each curve spans its own lowest to highest score."
+            yield Table(title, lines, [last_step(steps, headlines), spans])
+
+
+def last_step(steps: Mapping[str, int], rows: Sequence[Row]) -> str:
+    """Whether the last checkpoint beats the one before, by the tests that rank them."""
+    *_, before, last = steps
+    tested = [row for row in rows if {before, last} <= {*row.ranked}]
+
+    def change(row: Row) -> str:
+        size = (row.scores[last].value or 0) - (row.scores[before].value or 0)
+        return f"{row.name}{f' by {row.metric}' * row.is_second} ({_signed(size, row.scale)})"
+
+    better = [change(row) for row in tested if (last, before) in row.leads]
+    worse = [change(row) for row in tested if (before, last) in row.leads]
+    unclear, untested = len(tested) - len(better) - len(worse), len(rows) - len(tested)
+    findings = (
+        worse and f"clearly worse on {first_few(worse)}",
+        better and f"clearly better on {first_few(better)}",
+        unclear and f"not clearly different on {unclear} of {len(rows)} scores",
+        untested and f"not tested on {untested} of {len(rows)} scores",
+    )
+    said = "; ".join(str(finding) for finding in findings if finding)
+    return f"Against step {steps[before]:,}, the last checkpoint, {last}, is {said}."
 
 
 def cost_tables(ranking: Ranking) -> Iterator[Table]:
@@ -106,8 +137,10 @@ def differences_table(comparison: compare.Comparison, ranking: Ranking) -> Table
     return Table(title, lines, [f"{counted} significant at 0.05 after Holm's correction."])
 
 
-def _marks(score: Score) -> list[str]:
-    return ["many invalid" if mark.endswith("% invalid") else mark for mark in score.marks]
+def marks_of(score: Score) -> list[str]:
+    """As footnotes, which several scores can share."""
+    many = f"over {TOLERATED_PERCENT}% invalid responses"
+    return [many if mark.endswith("% invalid") else mark for mark in score.marks]
 
 
 def _wide(
@@ -127,14 +160,14 @@ def _wide(
             score.rank and f"#{score.rank}",
             "undefined" if score.value is None else value,
             score.low is not None and f"({low}, {high})",
-            score.marks and f"[{''.join(letters[mark] for mark in _marks(score))}]",
+            score.marks and f"[{''.join(letters[mark] for mark in marks_of(score))}]",
         )
         return " ".join(str(part) for part in parts if part)
 
     lines = [
         {"Model": label} | {_heading(row): cell(row, label) for row in rows} for label in labels
     ]
-    used = {mark for row in rows for score in row.scores.values() for mark in _marks(score)}
+    used = {mark for row in rows for score in row.scores.values() for mark in marks_of(score)}
     marks = "; ".join(f"[{letter}] {mark}" for mark, letter in letters.items() if mark in used)
     return Table(title, lines, [f"{marks}."] * bool(used) + notes)
 
@@ -164,19 +197,22 @@ def _curve(row: Row, steps: Mapping[str, int]) -> dict[str, Cell]:
     }
 
 
-def _difference(row: compare.Row, scale: int) -> dict[str, Cell]:
-    def signed(value: float | None) -> str:
-        return "+" * (value is not None and value >= 0) + shown(value, scale)
+def _signed(value: float | None, scale: int) -> str:
+    return "+" * (value is not None and value >= 0) + shown(value, scale)
 
-    interval = "-" if row.low is None else f"{signed(row.low)} to {signed(row.high)}"
+
+def _difference(row: compare.Row, scale: int) -> dict[str, Cell]:
+    """The difference comes first, so that a narrow screen shows it."""
+    low, high = _signed(row.low, scale), _signed(row.high, scale)
+    interval = "-" if row.low is None else f"{low} to {high}"
     return {
-        "Metric": row.metric,
-        "Units": f"{row.units:,} {row.unit}{'s' * (row.units != 1)}",
+        "B - A": _signed(row.difference, scale),
+        "Better": row.better,
+        "95% interval": f"undefined: {row.undefined}" if row.undefined else interval,
+        "Metric": row.metric + " (%)" * (scale == 100),
         "A": shown(row.a, scale),
         "B": shown(row.b, scale),
-        "B - A": signed(row.difference),
-        "95% interval": f"undefined: {row.undefined}" if row.undefined else interval,
+        "Units": f"{row.units:,} {row.unit}{'s' * (row.units != 1)}",
         "p": None if row.p_value is None else f"{row.p_value:.3g}",
         "Holm": None if row.p_holm is None else f"{row.p_holm:.3g}",
-        "Better": row.better,
     }

@@ -1,15 +1,22 @@
 """`medtasks summary` and `compare`."""
 
+from __future__ import annotations
+
 import shutil
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from medtasks.base.price import Price
 from medtasks.cli import printing
 from medtasks.cli.options import data_dir_option, json_option, price_option
+
+if TYPE_CHECKING:
+    from medtasks.analysis.compare import Comparison
+    from medtasks.analysis.ranking import Ranking
 
 _format_option = click.option(
     "--format",
@@ -19,7 +26,6 @@ _format_option = click.option(
     show_default=True,
 )
 _COLUMN_WIDTH = 34  # of a task in the ranking, and of the labels
-_TASKS_ACROSS = {"markdown": 6, "latex": 3}
 
 
 @click.command()
@@ -63,7 +69,9 @@ def summary(run: Path, methods: bool, price: Price | None, form: str, as_json: b
     help="Compare this metric, or `all`, in place of each task's usual ones. Repeatable.",
 )
 @click.option("--force", is_flag=True, help="Compare even where the data or the judge differ.")
-@click.option("--tables", "in_full", is_flag=True, help="In text, rank each group's tasks too.")
+@click.option(
+    "--tables", "in_full", is_flag=True, help="Add each group's tasks, and all further tables."
+)
 @click.option(
     "--fail-if-worse",
     "is_gate",
@@ -87,9 +95,8 @@ def compare(
     from medtasks.analysis import ranking_tables as tables
     from medtasks.analysis.compare import NothingInCommonError
     from medtasks.analysis.contest import contest
-    from medtasks.analysis.formats import FORMATS, as_line
+    from medtasks.analysis.formats import FORMATS
     from medtasks.analysis.gate import failures
-    from medtasks.analysis.verdict import verdict
     from medtasks.runs.models import open_models
 
     models = open_models(runs, data_dir)
@@ -106,21 +113,28 @@ def compare(
     elif form == "csv":
         printing.show(FORMATS[form]([tables.long_table(ranking)]))
     else:
-        fitting = max(shutil.get_terminal_size((140, 0)).columns // _COLUMN_WIDTH - 1, 1)
-        across, members = _TASKS_ACROSS.get(form, fitting), in_full or form != "text"
-        shown = list(tables.ranking_tables(ranking, across, members=members))
-        if paired:
-            differences = tables.differences_table(paired, ranking)
-            # A table of LaTeX is read apart from the others.
-            again = tables.notes_on(ranking.rows) if form == "latex" else []
-            shown.append(replace(differences, notes=[*differences.notes, *again]))
-        if form == "latex":
-            printing.show(FORMATS[form](shown))
-        else:
-            shown += [*tables.curve_tables(ranking), *tables.cost_tables(ranking)]
-            printing.show(f"{as_line(verdict(ranking), form)}\n\n{FORMATS[form](shown)}")
+        printing.show(_for_people(ranking, paired, form, in_full=in_full))
     if is_gate:
         _close_gate(failures(models[0], models[1], paired, metrics))
+
+
+def _for_people(ranking: Ranking, paired: Comparison | None, form: str, *, in_full: bool) -> str:
+    from medtasks.analysis import ranking_tables as tables
+    from medtasks.analysis.formats import as_line, as_markdown, as_text
+    from medtasks.analysis.latex import as_latex
+    from medtasks.analysis.paper_table import paper_tables
+    from medtasks.analysis.verdict import verdict
+
+    differences = [tables.differences_table(paired, ranking)] if paired else []
+    others = [*differences, *tables.curve_tables(ranking), *tables.cost_tables(ranking)]
+    if form == "text":
+        across = max(shutil.get_terminal_size((140, 0)).columns // _COLUMN_WIDTH - 1, 1)
+        text = as_text([*tables.ranking_tables(ranking, across, members=in_full), *others])
+    elif form == "markdown":
+        text = as_markdown([*paper_tables(ranking, members=in_full), *others * in_full])
+    else:
+        return as_latex([*paper_tables(ranking, members=in_full), *differences * in_full])
+    return f"{as_line(verdict(ranking), form)}\n\n{text}"
 
 
 def _close_gate(failures: Sequence[str]) -> None:

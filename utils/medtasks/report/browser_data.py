@@ -8,12 +8,13 @@ from typing import Any
 
 from medtasks.data.source import Item
 from medtasks.report.marking import marked_entities
-from medtasks.report.series import Series
+from medtasks.report.series import Series, short_names
 from medtasks.runs.item_views import ItemView, item_views
 from medtasks.runs.task_run import TaskRun
 
 # The bits of a response's state, as items.js has them.
-_RIGHT, _WRONG, _INVALID, _REFUSED = 1, 2, 4, 8
+_RIGHT, _WRONG, _INVALID, _REFUSED, _DISAGREE = 1, 2, 4, 8, 16
+_RATES = ("invalid_rate", "refusal_rate", "judge_disagreement")
 
 
 @dataclass
@@ -33,6 +34,9 @@ class BrowserData:
         self.image_size = image_size
         self.left_out: dict[str, None] = {}  # tasks whose text is credentialed
         self.runs = {name: n for n, name in enumerate(dict.fromkeys(s.name for s in series))}
+        labels = list(dict.fromkeys(each.label for each in series))
+        short = dict(zip(labels, short_names(labels), strict=True))
+        self._short_names = {s.name: short[s.label] + s.name.removeprefix(s.label) for s in series}
         self._texts: dict[str, int] = {}
         self._prompts: dict[tuple[tuple[str, int], ...], int] = {}
         by_task: dict[str, list[tuple[int, TaskRun]]] = defaultdict(list)
@@ -42,12 +46,16 @@ class BrowserData:
                     self.left_out[task.spec.name] = None
                 elif task.has_samples:
                     by_task[task.spec.name].append((self.runs[each.name], task))
+        self.has_two_graders = any(
+            "judge_disagreement" in task.spec.metrics for own in by_task.values() for _, task in own
+        )
         self._tasks = [self._task(by_task[name]) for name in sorted(by_task)]
 
     def as_json(self) -> str:
         """With no `<`, so that no text can end the element that holds it."""
         document = {
             "runs": list(self.runs),
+            "shortNames": list(self._short_names.values()),
             "tasks": self._tasks,
             "prompts": list(self._prompts),
             "texts": list(self._texts),
@@ -64,7 +72,7 @@ class BrowserData:
         # Item by item, so that the readers' caches still hold its question for the next run.
         by_id: dict[str, list[tuple[int, ItemView]]] = defaultdict(list)
         for run, task in runs:
-            for view in item_views(task, (metric, "invalid_rate", "refusal_rate")):
+            for view in item_views(task, (metric, *_RATES)):
                 by_id[view.answer.item["id"]].append((run, view))
         cards: dict[str, list[dict[str, Any]]] = defaultdict(list)  # an item, or a pair
         for views in by_id.values():
@@ -118,6 +126,7 @@ class BrowserData:
             (0 if right is None else _RIGHT if right else _WRONG)
             | _INVALID * bool(view.values.get("invalid_rate"))
             | _REFUSED * bool(view.values.get("refusal_rate"))
+            | _DISAGREE * bool(view.values.get("judge_disagreement"))
         )
         said = response if isinstance(response, str) else tuple(response)
         alike = said, state, score, view.answer.verdict
@@ -130,6 +139,8 @@ class BrowserData:
         more: dict[str, Any] = {}
         if verdict := view.answer.verdict:
             more["verdict"] = self._text(verdict)
+        if grades := view.grades:
+            more["grades"] = grades._asdict()
         if parts := view.parts:
             more["parts"] = [
                 (self._text(label), self._text(reply), self._text(reading), right)

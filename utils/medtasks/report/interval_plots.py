@@ -1,6 +1,7 @@
 """Scores with their intervals, a line for each; or for many runs, a grid of shades."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from medtasks.metrics.resampling import Interval
@@ -68,6 +69,9 @@ def draw_lines(figure: Figure, lines: Sequence[Line], scale: int) -> Figure:
 
 
 def draw_dots(plot: DotPlot, series: Mapping[str, int]) -> Figure:
+    if plot.items:
+        rows = {f"{name} ({plot.items[name]:,})": dots for name, dots in plot.rows.items()}
+        plot = replace(plot, rows=rows, note=f"{plot.note} Numbers of items are in brackets.")
     runs = [run for run in series if any(run in dots for dots in plot.rows.values())]
     if len(runs) > MOST_SIDE_BY_SIDE:
         return _shades(plot, runs)

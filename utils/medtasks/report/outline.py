@@ -1,12 +1,15 @@
 """A ranking's rows as the page folds them: variants under their task, tasks under their group."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from medtasks import rotation
+from medtasks.analysis.paper_table import benchmark_of, name_in_benchmark
 from medtasks.analysis.ranking import Row
 from medtasks.runs.results import Result
+from medtasks.summaries import items_in
 
 BLIND = "_blind"
 
@@ -29,6 +32,18 @@ class Branch:
     def name(self) -> str:
         """Unlike that of the task's other row, if it has two."""
         return self.row.name + f", {self.row.metric}" * self.row.is_second
+
+    @property
+    def benchmark(self) -> str:
+        return benchmark_of(self.row)
+
+    @property
+    def name_in_benchmark(self) -> str:
+        return name_in_benchmark(self.row)
+
+    @property
+    def items(self) -> str:
+        return items_in(score.items for score in self.row.scores.values())
 
     @property
     def unit(self) -> str:
@@ -58,6 +73,18 @@ def outline(rows: Sequence[Row]) -> list[Branch]:
         parent = _plain_task(branch, branches) or _group(branch, branches)
         (parent.children if parent else tops).append(branch)
     return tops
+
+
+def sheets(branches: Sequence[Branch], size: int) -> list[list[Branch]]:
+    """So many at a time. The benchmarks take turns, so the first has them all."""
+    seen: Counter[str] = Counter()
+    turns = []
+    for number, branch in enumerate(branches):
+        seen[branch.benchmark] += 1
+        turns.append((seen[branch.benchmark], number))
+    order = [number for _, number in sorted(turns)]
+    order[:size], order[size:] = sorted(order[:size]), sorted(order[size:])
+    return [[branches[n] for n in order[at : at + size]] for at in range(0, len(order), size)]
 
 
 def _plain_task(branch: Branch, branches: Sequence[Branch]) -> Branch | None:

@@ -21,7 +21,7 @@ from medtasks.report.series import series_of
 from medtasks.report.thumbnails import appending_images
 from medtasks.runs.model_runs import ModelRuns
 from medtasks.runs.models import open_models
-from medtasks.summaries import shown
+from medtasks.summaries import brief, brief_range
 
 _PACKAGE = "medtasks.report"
 _SCRIPTS = ("items.js", "cards.js", "browser.js")
@@ -84,5 +84,5 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals |= {"downloads": downloads, "shown": shown}
+    environment.globals |= {"downloads": downloads, "brief": brief, "brief_range": brief_range}
     return environment

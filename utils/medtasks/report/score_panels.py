@@ -12,7 +12,7 @@ from medtasks.report.drawing import Figure
 from medtasks.report.interval_plots import MOST_SIDE_BY_SIDE, Dot, Line, draw_lines, written
 from medtasks.report.outline import BLIND, Branch
 from medtasks.runs.results import Result
-from medtasks.summaries import Cell, Table
+from medtasks.summaries import Cell, Table, items_in
 
 _BASELINE_NAMES = {"chance": "Chance", "majority": "Majority answer"}
 _BARS = "Bars are 95% intervals."
@@ -40,8 +40,6 @@ class Panel:
         if any(score.value is None for score in row.scores.values()):
             metric = self.branch.result.having(row.metric)[0].spec.metrics[row.metric]
             yield f"{row.metric} is undefined where {metric.undefined_when}."
-        if len({score.items for score in row.scores.values()}) > 1:
-            yield "The runs have different numbers of items."
         if not all(map(has_samples, row.results.values())):
             yield "Without logged samples, an interval comes from the standard error."
 
@@ -59,7 +57,9 @@ class Panel:
             Line(_BASELINE_NAMES[name], [Dot(Interval(value))])
             for name, value in baselines(self.branch.result, row.metric).items()
         ]
-        figure = Figure(f"{self.title}: {self.branch.unit}", [_BARS, *self.notes])
+        figure = Figure(
+            f"{self.title}: {self.branch.unit}", [_BARS, f"Over {self.branch.items}.", *self.notes]
+        )
         yield draw_lines(figure, lines, row.scale)
         if not row.is_second:
             yield from self._beside_published()
@@ -108,7 +108,9 @@ class Panel:
 
     def _line(self, branch: Branch, label: str) -> Line:
         score, is_blind = branch.row.scores[label], branch is self.blind
-        marks = "; ".join(mark for mark in score.marks if mark not in self.branch.marks)
+        is_uneven = any(other.items != score.items for other in self.branch.row.scores.values())
+        own = [mark for mark in score.marks if mark not in self.branch.marks]
+        marks = "; ".join([items_in([score.items])] * is_uneven + own)
         name = label + ", blind" * is_blind + (marks and f" ({marks})")
         return Line(name, [Dot(Interval(*score[:3]), self._series(label), is_blind)])
 
@@ -131,7 +133,8 @@ class Panel:
             lines.sort(key=lambda line: -(line.dots[0].score.value or 0))
             scale = next(iter(own.values())).scale(metric)
             title = f"{self.branch.row.name} beside published figures: {metric}"
-            notes = ["Grey: published figures.", next(iter(published)).note]
+            items = items_in(self.branch.row.scores[label].items for label in own)
+            notes = [f"Over {items}. Grey: published figures.", next(iter(published)).note]
             yield draw_lines(Figure(title + ", %" * (scale == 100), notes), lines, scale)
 
 

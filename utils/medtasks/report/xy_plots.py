@@ -7,6 +7,7 @@ from medtasks.plots import Scatter
 from medtasks.report.axes import Axis
 from medtasks.report.drawing import LINE, WIDTH, Figure, colour_of, width_of
 from medtasks.report.interval_plots import written
+from medtasks.summaries import shown
 
 _LEFT, _RIGHT = 54, 22
 _CROWD = 100  # of points, from which they are drawn smaller
@@ -65,6 +66,7 @@ def draw_scatter(plot: Scatter, series: Mapping[str, int]) -> Figure:
     frame.draw(plot.x_label + unit, plot.y_label + unit, plot.scale, plot.scale)
     if plot.diagonal:
         figure.rule(_LEFT, frame.bottom, frame.width, -frame.height, dashed=True)
+        figure.text(_LEFT + frame.width - 22, frame.top + 7, "equal", anchor="end", font_size=10)
     for point in plot.points:
         x, y = frame.place(point.x, point.y)
         name = ", ".join(filter(None, [point.run, point.name]))
@@ -74,7 +76,7 @@ def draw_scatter(plot: Scatter, series: Mapping[str, int]) -> Figure:
         if point.named_in_plot:
             frame.reserve(x - radius, x + radius, y)
     names = {point.name for point in plot.points if point.run}
-    for point in plot.points:
+    for point in sorted(plot.points, key=lambda point: bool(point.run)):  # runs are in the legend
         # Where every run has one point of the same name, the run's own tells more.
         if point.named_in_plot:
             name = point.run if point.run and len(names) == 1 else point.name
@@ -87,13 +89,15 @@ def draw_scatter(plot: Scatter, series: Mapping[str, int]) -> Figure:
 def draw_curves(
     figure: Figure,
     curves: Mapping[str, Sequence[tuple[int, Interval]]],
-    others: Mapping[str, float],
+    others: Mapping[str, Interval],
     y_label: str,
     scale: int,
 ) -> Figure:
     """Each training run's scores by step, with a band; a model without steps as a level line."""
     points = [point for curve in curves.values() for point in curve]
-    up = Axis.around([*(end for _, score in points for end in score), *others.values()])
+    up = Axis.around(
+        [*(end for _, score in points for end in score), *(e.value for e in others.values())]
+    )
     frame = _Frame(figure, Axis.around(step for step, _ in points), up, 170)
     frame.draw("step", y_label, 1, scale)
 
@@ -101,9 +105,12 @@ def draw_curves(
         places = (frame.place(step, y) for step, y in ends if y is not None)
         return " ".join(f"{x:.1f},{y:.1f}" for x, y in places)
 
-    for name, value in others.items():
-        figure.rule(_LEFT, y := frame.place(0, value)[1], frame.width, 0, dashed=True)
-        frame.label(_LEFT + frame.width + 8, y - 7, name)
+    legend = {name: number for number, name in enumerate(curves)}
+    for number, (name, score) in enumerate(others.items(), len(curves)):
+        y, look = frame.place(0, score.value or 0)[1], {"stroke": colour_of(number)}
+        figure.add("path", "", d=f"M{_LEFT} {y:.1f}h{frame.width}", stroke_dasharray="4 3", **look)
+        figure.marker(_LEFT + frame.width + 6, y, number, f"{name}: {written(score, scale)}", 3)
+        legend[f"{name} (dashed, {shown(score.value, scale)})"] = number
     for number, (name, curve) in enumerate(curves.items()):
         band = [*((s, e.low) for s, e in curve), *((s, e.high) for s, e in reversed(curve))]
         figure.add("polygon", points=path(band), fill=colour_of(number), opacity=0.15)
@@ -112,7 +119,7 @@ def draw_curves(
         for step, score in curve:
             hint = f"{name}, step {step:,}: {written(score, scale)}"
             figure.marker(*frame.place(step, score.value or 0), number, hint, 2.5)
-    figure.legend({name: number for number, name in enumerate(curves)})
+    figure.legend(legend)
     return figure
 
 

@@ -12,6 +12,7 @@ from medtasks.choices import letter_of
 from medtasks.data.source import Item
 from medtasks.runs.saved_run import Sample
 from medtasks.runs.task_run import TaskRun
+from medtasks.summaries import UNDECIDED
 
 Turn = tuple[str, str]  # a role, or none for plain text, and what it says
 
@@ -23,6 +24,13 @@ class Part(NamedTuple):
     reply: str
     reading: str | None = None
     is_right: bool | None = None
+
+
+class Grades(NamedTuple):
+    """In words."""
+
+    rule: str | None  # None where no rule calls it right or wrong, as for a report
+    judge: str
 
 
 @dataclass(frozen=True)
@@ -68,6 +76,27 @@ class ItemView:
         return self.answer.said(self.task.record.draws or 1)
 
     @property
+    def grades(self) -> Grades | None:
+        """Where a judge was asked, once."""
+        return self._grades_of(self.answer)
+
+    def _grades_of(self, answer: Answer) -> Grades | None:
+        spec = self.task.spec
+        if answer.verdict is None:
+            return None
+        grade = spec.judging.read(answer.verdict)
+        by_judge = None if grade is None else spec.judging.accepts(answer.item, grade)
+        by_rule = None if spec.judge_decides else answer.is_right
+        disagree, comparable = answer.value("judge_disagreement") or (0, 0)
+        if comparable:
+            by_rule = by_judge != bool(disagree)
+        words = {True: "right", False: "undecided" if answer.value(UNDECIDED) else "wrong"}
+        return Grades(
+            None if by_rule is None else words[by_rule],
+            "unreadable" if by_judge is None else "right" if by_judge else "wrong",
+        )
+
+    @property
     def parts(self) -> list[Part]:
         """Empty for an item that has one response."""
         if self.task.spec.repeats > 1:
@@ -78,7 +107,8 @@ class ItemView:
         label = f"Repeat {answer.repeat + 1}"
         if own := self._parts_of(answer):
             return [part._replace(label=f"{label}: {part.label}") for part in own]
-        graded = f", which the judge graded {answer.verdict!r}" if answer.verdict else ""
+        grades = self._grades_of(answer)
+        graded = f", {grades.judge} by the judge" if grades else ""
         return [Part(label + graded, str(answer.response), answer.said(), answer.is_right)]
 
     def _parts_of(self, answer: Answer) -> list[Part]:

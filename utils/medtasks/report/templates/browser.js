@@ -18,7 +18,7 @@ function linkTo(place, filters) {
 function setOptions(select, first, values, chosen) {
   // A link may name what this page lacks, and the control must still show what is in force.
   const all = new Set(chosen ? [...values, chosen] : values);
-  const label = (value) => ({ [SOME]: "Some model", [EVERY]: "Every model" })[value] ?? value;
+  const label = (value) => ({ [SOME]: "Some model", [EVERY]: "Every model" })[value] ?? shortNames[runs.indexOf(value)] ?? value;
   select.replaceChildren(new Option(first, ""), ...[...all].map((value) => new Option(label(value), value)));
   select.value = chosen ?? "";
 }
@@ -110,6 +110,11 @@ function go(link, typed = false) {
   reveal();
 }
 
+// The keyboard goes on from where the reader now looks.
+function focusOn(target) {
+  target?.focus({ preventScroll: true });
+}
+
 form.addEventListener("input", ({ target }) => {
   const entries = [...new FormData(form)].filter(([, value]) => value);
   const isStale = (key) =>
@@ -118,11 +123,15 @@ form.addEventListener("input", ({ target }) => {
   go(linkTo("items", new URLSearchParams(entries.filter(([key]) => !isStale(key)))), target.name === "q");
 });
 form.addEventListener("submit", (event) => event.preventDefault());
-byId("clear").addEventListener("click", () => go("#items"));
+byId("clear").addEventListener("click", () => {
+  go("#items");
+  focusOn(form.elements.q);
+});
 byId("more").addEventListener("click", () => {
   const cards = byId("cards").children.length + PAGE;
   history.replaceState({ ...history.state, cards }, "");
   showCards(cards);
+  focusOn(byId("cards").children[cards - PAGE]?.querySelector("a"));
 });
 byId("enlarged").addEventListener("click", () => byId("enlarged").close());
 document.addEventListener("click", (event) => {
@@ -132,6 +141,7 @@ document.addEventListener("click", (event) => {
   const href = link.getAttribute("href");
   // A link to another part of the page keeps the filters.
   go(href.includes("?") || link.id === "back" ? href : linkTo(href.slice(1), address().filters));
+  focusOn(address().place === "items" && address().filters.has("item") ? byId("back") : byId(address().place));
 });
 addEventListener("popstate", () => {
   follow();

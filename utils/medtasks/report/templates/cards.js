@@ -124,11 +124,15 @@ function readingOf(answer) {
 }
 
 function answerView(task, answer, withPrompt, isOpen) {
-  const { entities, parts, verdict } = answer[MORE] ?? {};
+  const { entities, parts, verdict, grades } = answer[MORE] ?? {};
   const score = answer[SCORE];
   const isGraded = score !== null && (!(answer[STATE] & (RIGHT | WRONG)) || !Number.isInteger(score));
   const reading = readingOf(answer);
-  const tags = Object.keys(STATES).filter((name) => answer[STATE] & STATES[name]);
+  const tag = (name, before = "") => element("span", `tag ${name}`, before + name);
+  const states = Object.keys(STATES).filter((name) => answer[STATE] & STATES[name]);
+  const tags = grades && answer[STATE] & DISAGREE
+    ? [tag(grades.rule, "rule: "), tag(grades.judge, "judge: "), ...states.slice(1).map((name) => tag(name))]
+    : states.map((name) => tag(name));
   const summary = element(
     "summary",
     "",
@@ -136,7 +140,7 @@ function answerView(task, answer, withPrompt, isOpen) {
     element(
       "span",
       "outcome",
-      ...tags.map((name) => element("span", `tag ${name}`, name)),
+      ...tags,
       isGraded && element("small", "", `${task.metric} ${(score * task.scale).toFixed(task.scale > 1 || score > 1 ? 1 : 3)}`),
     ),
     element("span", "gist", reading || texts[answer[REPLY]]),
@@ -149,7 +153,9 @@ function answerView(task, answer, withPrompt, isOpen) {
         [task.likelihoods ? "Log-likelihood" : "Response", ...(parts ? [partsView(parts)] : replyView(answer[REPLY]))],
         reading && ["Read as", ...expandable(reading)],
         ...(entities ? entityFields(entities) : []),
-        verdict !== undefined && ["Judge", ...expandable(texts[verdict])],
+        grades?.rule && ["By rule", tag(grades.rule)],
+        grades && ["By judge", tag(grades.judge)],
+        verdict !== undefined && ["Judge's text", ...expandable(texts[verdict])],
       ]),
     );
   view.open = isOpen;

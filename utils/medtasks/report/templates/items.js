@@ -1,11 +1,11 @@
 // The items that the page holds, and which of them a set of filters asks for.
 
-const RIGHT = 1, WRONG = 2, INVALID = 4, REFUSED = 8;
-const SHOWN_BY = { wrong: WRONG, invalid: INVALID, refused: REFUSED };
+const RIGHT = 1, WRONG = 2, INVALID = 4, REFUSED = 8, DISAGREE = 16;
+const SHOWN_BY = { wrong: WRONG, invalid: INVALID, refused: REFUSED, disagree: DISAGREE };
 const SOME = "(some)", EVERY = "(every)";
 const FACET = "by.";
 const byId = (id) => document.getElementById(id);
-const { runs, tasks, prompts, texts } = JSON.parse(byId("data").textContent);
+const { runs, shortNames, tasks, prompts, texts } = JSON.parse(byId("data").textContent);
 // An answer is a list, which keeps the page small.
 const RUN = 0, PROMPT = 1, STATE = 2, SCORE = 3, REPLY = 4, READING = 5, MORE = 6;
 let searchable;
