@@ -118,6 +118,14 @@ def test_everything_is_left_as_it_was(llama, tmp_path, monkeypatch, fails):
     assert not [*Path().iterdir(), *(tmp_path / "temporary").glob("medtasks*")]
 
 
+def test_no_command_is_given_for_a_model_in_memory(llama, request):
+    model, tokenizer = in_memory(llama)
+    folder = medtasks.evaluate(model, TEXT[0], tokenizer=tokenizer, name="mine").save("results")
+    said = request.getfixturevalue("medtasks")("summary", folder, "--methods")[1]
+    assert said.startswith("We evaluated mine")
+    assert ("in memory" in said, "medtasks run" in said) == (True, False)
+
+
 def test_weights_that_changed_under_one_name_are_two_models(llama):
     model, tokenizer = in_memory(llama)
     medtasks.evaluate(model, TEXT[0], tokenizer=tokenizer).save("results")

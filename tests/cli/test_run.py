@@ -3,6 +3,7 @@
 import json
 import logging
 import os
+import re
 import subprocess
 import sys
 
@@ -137,7 +138,7 @@ def test_an_api_run_imports_no_torch_and_indexes_only_the_pack(server, tmp_path)
     assert done.stderr.splitlines()[-1] == f"0 False {tasks_path()}"
     assert (tmp_path / json.loads(done.stdout)["results_file"]).is_file()
     assert saved(tmp_path)["lm_eval_version"]
-    assert "Building contexts" not in done.stderr
+    assert not re.search("Building contexts|INFO|fatal", done.stderr)
 
 
 def test_every_name_in_the_pack_is_known_as_such():

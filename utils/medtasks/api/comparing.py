@@ -10,11 +10,11 @@ import pandas as pd
 from medtasks.analysis.contest import contest
 from medtasks.analysis.ranking_tables import long_table
 from medtasks.analysis.verdict import verdict
-from medtasks.api.run import Place, Run
+from medtasks.api.run import Place, Run, of_scores
 from medtasks.errors import MedtasksError
 from medtasks.runs.models import open_models
 
-_TYPES = {"value": float, "low": float, "high": float, "rank": "Int64", "items": "Int64"}
+_COUNTS = {"rank": "Int64", "items": "Int64"}
 
 
 def compare(
@@ -41,6 +41,6 @@ def compare(
     models = open_models(paths, Path(data_dir) if data_dir else None, benchmarks)
     ranking, _ = contest(models, [metrics] if isinstance(metrics, str) else metrics, force=force)
     rows = [row for row in ranking.rows if row.is_headline and not every] or ranking.rows
-    table = pd.DataFrame(long_table(replace(ranking, rows=rows)).rows).astype(_TYPES)
+    table = of_scores(long_table(replace(ranking, rows=rows)).rows).astype(_COUNTS)
     table.attrs["verdict"] = verdict(ranking)
     return table

@@ -15,8 +15,6 @@ from medtasks.runs.writing import copy_run
 
 Place = str | os.PathLike[str]
 
-_NUMBERS = ("value", "low", "high", "chance", "majority", "undecided_rate")
-
 
 class Run:
     """One model's results. `medtasks.evaluate` and `medtasks.load` make it."""
@@ -41,8 +39,7 @@ class Run:
             rows = [score_row(each, m) for each in self._model.results for m in each.metrics]
         else:
             rows = scorecard(self._model).rows
-        table = pd.DataFrame([{"model": self.name, **row} for row in rows])
-        return table.astype(dict.fromkeys(_NUMBERS, float))
+        return of_scores([{"model": self.name, **row} for row in rows])
 
     def items(self, task: str | None = None, *, include_credentialed: bool = False) -> pd.DataFrame:
         """A row for each item and repeat: of one task or group, or else of all."""
@@ -70,6 +67,12 @@ class Run:
             for run in self._model.runs
         ]
         return copies[0].parent
+
+
+def of_scores(rows: Sequence[Mapping[str, object]]) -> pd.DataFrame:
+    """Only numbers can be unknown, and pandas would not take a column of None for numbers."""
+    table = pd.DataFrame(rows)
+    return table.astype({name: float for name in table if table[name].isna().all()})
 
 
 def load(path: Place, *, data_dir: Place | None = None) -> Run:

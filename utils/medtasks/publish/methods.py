@@ -31,7 +31,7 @@ _SAID_APART = ("do_sample", "max_gen_toks", "until", "seed", "chat_template_kwar
 
 class Methods(NamedTuple):
     paragraph: str
-    command: str | None  # None for replies made elsewhere
+    command: str | None  # None for replies made elsewhere, or by a model in memory
     notes: list[str]
 
     def as_text(self) -> str:
@@ -49,6 +49,9 @@ def methods_of(model: ModelRuns) -> list[Methods]:
         paragraph = " ".join(filter(None, _sentences(model.name, tasks)))
         if tasks[0].shots is None:
             found.append(Methods(paragraph, None, []))
+        elif run.file.config.get("in_memory"):
+            note = "No command repeats this, as the model was in memory. Publish your script."
+            found.append(Methods(paragraph, None, [note]))
         else:
             found.append(Methods(paragraph, command_for(tasks), list(notes_on(tasks))))
     return found

@@ -1,11 +1,12 @@
 """The changes with which `medtasks run` drives the harness's own `run` command."""
 
 import argparse
+import subprocess
 import sys
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import lm_eval.api.task
 import lm_eval.evaluator
@@ -14,6 +15,7 @@ import lm_eval.tasks._index
 import lm_eval.utils
 from lm_eval.config.evaluate_config import EvaluatorConfig
 from lm_eval.loggers.evaluation_tracker import GeneralConfigTracker
+from lm_eval.loggers.utils import get_commit_from_path
 
 from medtasks.base.redaction import unprintable, without_secrets
 from medtasks.errors import MedtasksError
@@ -98,6 +100,17 @@ def do_without_torch(changes: ExitStack) -> None:
     changes.enter_context(replaced(lm_eval.evaluator, "set_torch_seed", lambda _seed: None))
 
 
+def _commit_here() -> str | None:
+    """As the harness finds it, less git's "fatal: not a git repository" on the screen."""
+    try:
+        described = subprocess.check_output(
+            ["git", "describe", "--always"], stderr=subprocess.DEVNULL
+        )
+    except (OSError, subprocess.CalledProcessError):
+        return cast(str | None, get_commit_from_path(Path.cwd()))
+    return described.strip().decode()
+
+
 def execute(
     arguments: argparse.Namespace, config: Any, manager: Any, lm: Any, changes: ExitStack
 ) -> tuple[Path | None, bool]:
@@ -113,11 +126,14 @@ def execute(
         results = stock(**options if lm is None else options | {"model": lm})
         if results is not None:
             results["config"] = without_secrets(results["config"])
+            if lm is not None:
+                results["config"]["in_memory"] = True
             hide_generation_keys(results)
             trackers.append(options["evaluation_tracker"])
             metadata.extend(each.get("metadata") or {} for each in results["configs"].values())
         return results
 
+    changes.enter_context(replaced(lm_eval.evaluator, "get_git_commit_hash", _commit_here))
     changes.enter_context(replaced(lm_eval, "simple_evaluate", simple_evaluate))
     changes.enter_context(replaced(EvaluatorConfig, "from_cli", lambda _arguments: config))
     changes.enter_context(replaced(EvaluatorConfig, "process_tasks", lambda *_given: manager))
