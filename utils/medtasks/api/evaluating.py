@@ -16,7 +16,7 @@ from medtasks.api.run import Run
 from medtasks.base.random_state import keeping_random_state
 from medtasks.errors import MedtasksError
 from medtasks.harness import launch
-from medtasks.harness.in_memory import borrowed
+from medtasks.harness.bridge.in_memory import borrowed
 from medtasks.log import forget_warnings, grouping_warnings
 
 _SET_BY_THE_HARNESS = "TOKENIZERS_PARALLELISM"
