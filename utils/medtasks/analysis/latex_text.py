@@ -43,22 +43,25 @@ _MINUS = re.compile(r"(?<![^\s(])-(?=\d)")
 _LONGEST_PIECE = 18
 _BREAK = re.compile(r"(?<=[ _/=:-])(?! )|(?<=[a-z]{3})(?=[A-Z][a-z])")
 _LONG_WORD = re.compile(r"(\S{24,})")
+_RAGGED_BREAK = r"\hfil\allowbreak\hfilneg{}"  # a line of one name has no spaces to stretch
 
 
 def escaped(text: str) -> str:
     return _escaped(_printed(text))
 
 
-def breakable(text: str) -> str:
+def breakable(text: str, between: str = r"\allowbreak{}") -> str:
     """For a narrow box: a line may end after any piece."""
     *first, last = map(_escaped, pieces(text) or [""])
-    return "".join(p if p.endswith(" ") else rf"{p}\allowbreak{{}}" for p in first) + last
+    return "".join(p if p.endswith(" ") else p + between for p in first) + last
 
 
 def prose(text: str) -> str:
     """For a whole line, in which only a long name needs places to break."""
     parts = _LONG_WORD.split(_printed(text))
-    return "".join(breakable(part) if n % 2 else _escaped(part) for n, part in enumerate(parts))
+    return "".join(
+        breakable(part, _RAGGED_BREAK) if n % 2 else _escaped(part) for n, part in enumerate(parts)
+    )
 
 
 def pieces(text: str) -> list[str]:
