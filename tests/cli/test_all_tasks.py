@@ -53,8 +53,7 @@ def test_it_runs_on_the_data_at_hand_beside_what_is_named(rehearse, tmp_path):
     shutil.rmtree(tmp_path / "asclepius/images")
     tasks, said = rehearse("all,clinicbench_suite", *CHAT, data=tmp_path)
     assert said.startswith("--tasks all runs mediconfusion\n")
-    assert re.search(r"data is missing: asclepius\. .* images of asclepius are missing", said)
-    assert "data is missing: jmedbench_gen. " in said
+    assert "data is missing: asclepius, jmedbench_gen, medsyn_medthinkvqa, medsyn. " in said
     assert len(tasks) == 1 + 17
 
     tasks, said = rehearse("all", *CHAT, "-a", "max_images=0", data=tmp_path)

@@ -4,7 +4,6 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from medtasks import rotation
 from medtasks.base.settings import Settings
@@ -19,17 +18,11 @@ from medtasks.task_spec import TaskSpec
 ALL = "all"
 
 _IN_THIS_PROCESS = {"HFLM", "VLLM"}  # the harness's classes that send no prompt anywhere
-
-
-class _Objection(NamedTuple):
-    reason: str
-    detail: str = ""
-
-
-_NO_IMAGES = _Objection("the model takes no images")
-_NO_LIKELIHOODS = _Objection("the back end gives no log-likelihoods")
-_JUDGED = _Objection("a judge is asked only for a task that you name")
-_PRIVATE = _Objection("private data is sent out only for a task that you name")
+_NO_IMAGES = "the model takes no images: {}."
+_NO_LIKELIHOODS = "the back end gives no log-likelihoods: {}."
+_JUDGED = "a judge is asked only for a task that you name: {}."
+_PRIVATE = "private data is sent out only for a task that you name: {}."
+_MISSING = "data is missing: {}. Name one in --tasks to see what it lacks."
 
 
 def main_tasks(
@@ -39,14 +32,14 @@ def main_tasks(
     catalogue = Catalogue(also=folders)
     named = {leaf.name for name in beside if name in catalogue for leaf in catalogue.leaves(name)}
     chosen: list[TaskSpec] = []
-    left_out: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
-    of_data: dict[object, _Objection | None] = {}  # tasks share their data
+    left_out: dict[str, list[str]] = defaultdict(list)
+    of_data: dict[object, str | None] = {}  # tasks share their data
     for main in _candidates(catalogue):
         form = form_for(backend, main)
         if named & {main.name, form}:
             continue
         spec = catalogue.tasks[form or main.name]
-        objection: _Objection | None
+        objection: str | None
         if not form:
             lacks_images = spec.has_images and not sees_images(backend)
             objection = _NO_IMAGES if lacks_images else _NO_LIKELIHOODS
@@ -57,15 +50,13 @@ def main_tasks(
                 of_data[data] = _objection_to_data(spec, backend, settings)
             objection = of_data[data]
         if objection:
-            apart = spec.benchmark if objection.detail else ""
-            left_out[objection.reason, apart][spec.name] = objection.detail
+            left_out[objection].append(spec.name)
         else:
             chosen.append(spec)
     names = fewest_names((spec.name for spec in chosen), catalogue)
     lines = [
-        f"Left out, as {reason}: {', '.join(fewest_names(details, catalogue))}. "
-        f"{next(iter(details.values()))}".rstrip()
-        for (reason, _), details in left_out.items()
+        "Left out, as " + objection.format(", ".join(fewest_names(tasks, catalogue)))
+        for objection, tasks in left_out.items()
     ]
     if not (names or beside):
         raise MedtasksError("\n  ".join(["--tasks all finds nothing to run.", *lines]))
@@ -87,7 +78,7 @@ def _candidates(catalogue: Catalogue) -> Iterator[TaskSpec]:
         yield from {leaf.name: leaf for n in names for leaf in catalogue.leaves(n)}.values()
 
 
-def _objection_to_data(spec: TaskSpec, backend: Backend, settings: Settings) -> _Objection | None:
+def _objection_to_data(spec: TaskSpec, backend: Backend, settings: Settings) -> str | None:
     """It downloads what a run would. Data that is there but damaged stops the run."""
     try:
         data = TaskData(spec, settings)
@@ -97,6 +88,6 @@ def _objection_to_data(spec: TaskSpec, backend: Backend, settings: Settings) -> 
             return _PRIVATE
         if spec.has_images and data.lacks_images():
             data.load_images()
-    except MissingDataError as error:
-        return _Objection("data is missing", str(error))
+    except MissingDataError:
+        return _MISSING
     return None
