@@ -7,10 +7,12 @@ from pathlib import Path
 
 from tabulate import tabulate
 
-from . import after_run, api, local_models, long_replies, scoring, slow_api, start
+from . import after_run, api, generation, local_models, long_replies, scoring, slow_api, start
 from .measure import Ratio
 
 BENCHMARKS: dict[str, Callable[[Path], Iterable[Ratio]]] = {
+    "generation": generation.text,
+    "multimodal": generation.multimodal,
     "mcqa": local_models.multiple_choice,
     "ps": local_models.prefix_scores,
     "sensitivity": local_models.sensitivity,

@@ -11,8 +11,8 @@ from medtasks import tasks_path
 from . import workloads
 from .measure import Ratio, timed
 
-_TEXT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
-_VISION_MODEL = str(tasks_path().parent / "build" / "SmolVLM-256M-Instruct")
+TEXT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+VISION_MODEL = str(tasks_path().parent / "build" / "SmolVLM-256M-Instruct")
 # Both load on "cuda:0", for which the harness takes the CPU where there is no GPU.
 _BATCH_SIZES = (1, 4, 16)
 
@@ -20,7 +20,7 @@ _BATCH_SIZES = (1, 4, 16)
 def multiple_choice(_folder: Path) -> Iterator[Ratio]:
     from lm_eval.models.huggingface import HFLM
 
-    model = HFLM(_TEXT_MODEL, dtype="float32", device="cuda:0")
+    model = HFLM(TEXT_MODEL, dtype="float32", device="cuda:0")
 
     def seconds(size: int, reuse: bool, items: int) -> tuple[float, list[list[float]]]:
         model.batch_size_per_gpu = size
@@ -47,7 +47,7 @@ def sensitivity(folder: Path) -> Iterator[Ratio]:
 def _with_images(work: str, task: str, root: Path, **settings: Any) -> Ratio:
     from lm_eval.models.hf_vlms import HFMultimodalLM
 
-    model = HFMultimodalLM(_VISION_MODEL, dtype="float32", device="cuda:0")
+    model = HFMultimodalLM(VISION_MODEL, dtype="float32", device="cuda:0")
     _run(model, task, root, {"subset": 1}, apply_chat_template=True)  # the first pass is slow
     ours, plain = (
         _run(model, task, root, settings | {"reuse_prefixes": reuse}, apply_chat_template=True)

@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import shutil
 import sys
 from collections.abc import Iterable
 from pathlib import Path
@@ -56,6 +57,16 @@ def asclepius(root: Path, copies: float, side: int) -> Path:
     name, folder = "Asclepius_bench.json", root / "asclepius"
     rows = write_rows(folder / name, real_rows("asclepius", name), "question_id", copies)
     write_images(folder, (row[key] for row in rows for key in ("image_id", "image_id2")), side)
+    return root
+
+
+def asclepius_with_real_images(root: Path) -> Path:
+    """The few that the tests read, where those lie beside the data root; else the root's own."""
+    name, images = "Asclepius_bench.json", real_root().parent / "real" / "asclepius" / "images"
+    if not images.is_dir():
+        return real_root()
+    write_rows(root / "asclepius" / name, real_rows("asclepius", name))
+    shutil.copytree(images, root / "asclepius" / "images")
     return root
 
 

@@ -12,6 +12,7 @@ from lm_eval.tasks import TaskManager
 
 from medtasks import tasks_path
 from medtasks.base.redaction import without_secrets
+from medtasks.harness.bridge.backends.continuous_batching import ContinuousBatching
 from medtasks.harness.bridge.backends.prefix_cache import PrefixCache
 from medtasks.harness.launch import _is_packs
 from tests.support.harness import SAMPLE, local_gsm8k, run
@@ -116,6 +117,19 @@ def test_it_reuses_prefixes_unless_told_not_to(launch, llama, monkeypatch, flags
     model = ("--model_args", f"pretrained={llama}", "--device", "cpu", "--limit", "2")
     assert launch("jmedbench_jmmlu_medical", *model, *flags)[0] == 0
     assert len(read) == prompts
+
+
+@pytest.mark.parametrize(
+    ("flags", "calls"), [((), 1), (("--metadata", '{"continuous_batching": false}'), 0)]
+)
+def test_it_batches_continuously_unless_told_not_to(launch, llama, monkeypatch, flags, calls):
+    offered, responses = [], ContinuousBatching.responses
+    monkeypatch.setattr(
+        ContinuousBatching, "responses", lambda *args: offered.append(1) or responses(*args)
+    )
+    model = ("--model_args", f"pretrained={llama}", "--device", "cpu")
+    assert launch("jmedbench_nrner", *model, "--gen_kwargs", "max_gen_toks=2", *flags)[0] == 0
+    assert len(offered) == calls
 
 
 def test_an_api_run_imports_no_torch_and_indexes_only_the_pack(server, tmp_path):

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, NonNegativeInt, PositiveInt, ValidationError, field_validator
 
@@ -20,6 +20,7 @@ class Settings(BaseModel, frozen=True):
     allow_missing: bool = False
     fold_system: bool = False
     reuse_prefixes: bool | None = None  # None: with images, but not for text alone
+    continuous_batching: bool | Literal["auto"] = False  # "auto": in float32 on a CPU
     chooses_concurrency: bool = False  # as `medtasks run` does, unless num_concurrent is given
     # Model arguments, which tell a user's value from the harness's default.
     max_images: int | None = None

@@ -80,7 +80,11 @@ class _Parser(argparse.ArgumentParser):
 
 def launch(order: Order, *, fresh: bool = False) -> Finished:
     config = order.config
-    defaults = {"reuse_prefixes": True, "chooses_concurrency": order.lm is None}
+    defaults = {
+        "reuse_prefixes": True,
+        "continuous_batching": "auto",
+        "chooses_concurrency": order.lm is None,
+    }
     config.metadata = defaults | config.metadata
     backend, manager = prepared(order)
     # Other tasks load when they always do, as some shuffle by the seed that the run sets.

@@ -21,7 +21,7 @@ class ImageFeatures:
         self._split_is_checked = False
 
     def reused(self, *, by_image: bool) -> AbstractContextManager[object]:
-        """Keeps all that it computes, so enter it for one item at a time."""
+        """Keeps all that it computes, so enter it for one batch of items at a time."""
         forward = partial(self._forward, {}, by_image)
         return replaced(self._tower, "forward", forward) if self._has_tower else nullcontext()
 

@@ -1,4 +1,4 @@
-"""`hf`: the run's own decoding, and log-likelihoods that may read each prompt once."""
+"""`hf`: decoding as asked, continuous batching, and log-likelihoods that read a prompt once."""
 
 import os
 from collections import defaultdict
@@ -17,8 +17,10 @@ from medtasks.base.completion import Completion
 from medtasks.data.images import ImageFile
 from medtasks.harness.bridge.backends import identity
 from medtasks.harness.bridge.backends.base import Backend, images_of, without_seed
+from medtasks.harness.bridge.backends.continuous_batching import ContinuousBatching
 from medtasks.harness.bridge.backends.detokenizing import Decoder
 from medtasks.harness.bridge.backends.prefix_cache import PrefixCache
+from medtasks.harness.bridge.backends.scheduled_requests import generates_as_stock, scheduled
 from medtasks.harness.bridge.backends.seeds import seeds_of
 from medtasks.harness.bridge.backends.transformers_decoding import (
     bends_greedy_decoding,
@@ -36,6 +38,7 @@ _HALF_PRECISION = (torch.float16, torch.bfloat16)
 
 class TransformersBackend(Backend):
     batch_seeds: Sequence[int] = ()  # of the prompts that were last encoded
+    _batching: ContinuousBatching | None = None
 
     def replies(
         self, requests: list[Instance], images: Mapping[str, ImageFile]
@@ -43,6 +46,8 @@ class TransformersBackend(Backend):
         stock = required(self.lm, "tok_decode", "skip_special_tokens")
         self._decoder = Decoder(self.lm.tokenizer, stock, self.ends_reasoning)
         encode = required(self.lm, "tok_batch_encode", "strings", "left_truncate_len")
+        if self._batching is None and self._wants_batching and generates_as_stock(self.lm):
+            self._batching = ContinuousBatching(self.lm.model, self.rows_at_once)
         with (
             replaced(self.lm, "tok_decode", self._decoder),
             replaced(self.lm, "tok_batch_encode", partial(self._encode_batch, encode)),
@@ -51,6 +56,22 @@ class TransformersBackend(Backend):
             else nullcontext(),
         ):
             return super().replies(requests, images)
+
+    def ask_stock(self, requests: list[Instance], **options: Any) -> list[str]:
+        ask, replies = super().ask_stock, {}
+        if self._batching and self._batching.works and self._wants_batching:
+            replies = dict(scheduled(self.lm, self._batching, requests, ask))
+        if rest := [place for place in range(len(requests)) if place not in replies]:
+            replies |= zip(rest, ask([requests[place] for place in rest], **options), strict=True)
+        return [replies[place] for place in range(len(requests))]
+
+    @property
+    def _wants_batching(self) -> bool:
+        """In half precision a response depends on its batch, so it would not be `lm_eval`'s."""
+        wanted = self.settings.continuous_batching
+        if wanted == "auto":
+            wanted = self._precision == torch.float32 and self.lm.device.type == "cpu"
+        return bool(wanted and self.prefixes and self.prefixes.works)  # it shares prefixes too
 
     @property
     def takes_seed(self) -> bool:

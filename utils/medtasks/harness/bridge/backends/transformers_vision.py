@@ -19,6 +19,7 @@ from medtasks.harness.bridge.backends.transformers_text import TransformersBacke
 from medtasks.harness.bridge.backends.vision import PLACEHOLDER, VisionBackend, with_decoded_images
 from medtasks.harness.bridge.patching import replaced, required
 from medtasks.harness.continuations import Continuation, Likelihood, Rule
+from medtasks.log import logger
 
 
 class _Choice(NamedTuple):
@@ -37,6 +38,7 @@ class _Choice(NamedTuple):
 
 class TransformersVisionBackend(VisionBackend, TransformersBackend):
     gives_image_likelihoods = True
+    _shares_images = True  # until the model turns out not to bear it
 
     def __init__(self, lm: Any) -> None:
         super().__init__(lm)
@@ -66,9 +68,25 @@ class TransformersVisionBackend(VisionBackend, TransformersBackend):
         gc.freeze()  # the stock back end collects after every batch; spare it the whole heap
         try:
             with replaced(self.lm, "tok_batch_multimodal_encode", self._encode):
-                return super().generate_batch(requests)
+                return self._encoding_images_once(requests) or super().generate_batch(requests)
         finally:
             gc.unfreeze()
+
+    def _encoding_images_once(self, requests: list[Instance]) -> list[str] | None:
+        """For an item's repeats. None where no image is shown twice, or the model cannot."""
+        shown = [id(image) for request in requests for image in images_of(request)]
+        is_wanted = self._shares_images and self.settings.reuse_prefixes is not False
+        if not is_wanted or len(set(shown)) == len(shown):
+            return None
+        try:
+            with self._features.reused(by_image=self.rows_at_once > 1):
+                return super().generate_batch(requests)
+        except MedtasksError:
+            raise
+        except Exception as error:  # architectures fail in ways of their own
+            logger.info(f"This model encodes an image for each prompt that shows it ({error}).")
+            self._shares_images = False
+            return None
 
     def loglikelihood_batch(self, requests: list[Instance]) -> list[Likelihood]:
         """Choices that differ only in their last token share a row."""
