@@ -7,6 +7,7 @@ import shutil
 import pytest
 
 from tests.support.harness import SAMPLE, run
+from tests.support.shared import REPOSITORY
 
 CHAT = ("--model", "local-chat-completions", "--apply_chat_template")
 
@@ -90,3 +91,9 @@ def test_an_error_gives_whole_lines_that_work(rehearse, asked, flags, lines):
 def test_plain_lm_eval_gives_the_line_too(server):
     with pytest.raises(Exception, match=r"(?s)^jmedbench_dc needs.*--tasks jmedbench_dc_gen,ascl"):
         run("jmedbench_dc,asclepius_mc", **server.chat())
+
+
+def test_a_benchmark_of_ones_own_is_part_of_it(rehearse, tmp_path):
+    example = REPOSITORY / "examples"
+    said = rehearse("all", *CHAT, "--include_path", example, data=tmp_path)[1]
+    assert re.search(r"data is missing: .*\bvqa_rad\.", said)
