@@ -1,6 +1,7 @@
 """A task that lost over 2% of its items says so wherever its score is."""
 
 import json
+import re
 
 import pytest
 from huggingface_hub import ModelCard
@@ -47,7 +48,7 @@ def test_every_table_and_export_has_the_mark(runs, fifty, medtasks, tmp_path, lo
         "leaderboard": str(list(json.loads(board.read_text())["results"])),
     }
     assert all(TASK in text for text in shown.values())
-    assert {name for name, text in shown.items() if "prompts rejected)" in text} == (
+    assert {name for name, text in shown.items() if re.search(r'prompts rejected[)";]', text)} == (
         set(shown) if lost == 2 else set()
     )
 
