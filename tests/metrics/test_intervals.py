@@ -91,6 +91,13 @@ def test_a_number_without_bounds_or_beyond_them_gets_the_t_interval_in_any_order
     assert mean_of(values[::-1], bounds).interval == pytest.approx(found.interval)
 
 
+def test_a_correlations_interval_is_near_fishers():
+    points = np.random.default_rng(0).multivariate_normal([0, 0], [[1, 0.5], [0.5, 1]], 200)
+    pearson, expected = AGGREGATIONS["pearson"], stats.pearsonr(*points.T).confidence_interval()
+    found = pearson.sampled(pearson.rows(points.tolist()), (-1, 1)).interval
+    assert found[1:] == pytest.approx(expected, abs=0.025)
+
+
 def test_one_unit_has_no_interval_and_an_empty_denominator_no_value():
     assert mean_of([1]).interval == (1, None, None)
     assert MEAN.sampled(np.zeros((3, 2)), SHARE).interval == (None, None, None)

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from medtasks.metrics import pairs, translation_sums
-from medtasks.metrics.intervals import Bounds, Sampled, effective_count
+from medtasks.metrics.intervals import Bounds, Sampled, of_units
 from medtasks.metrics.resampling import Array, Scorer, bootstrap_stderr, by_unit
 
 _NO_VARIANCE = 1e-12  # of the mean square: what rounding leaves of a constant's variance
@@ -26,7 +26,7 @@ class Aggregation(NamedTuple):
     spread: Callable[[Array, Scorer], float | None] = bootstrap_stderr  # from each unit's row
     is_over_pairs: bool = False  # then an item's value is its pair's id and a number
     size: Scorer = lambda sums: sums[:, 1]  # how much each row counts, such as its denominator
-    fitted: int = 0  # how many units the score uses up, as a correlation's means and slope do
+    fitted: int = 0  # how many units the score uses up, as a correlation's means and spreads do
     blocks: int = 1  # of like columns, for the repeats
 
     def rows(self, values: Sequence[Any]) -> Array:
@@ -48,8 +48,7 @@ class Aggregation(NamedTuple):
         return self.spread(by_unit(self.rows(values), units), self.score)
 
     def sampled(self, units: Array, bounds: Bounds | None) -> Sampled:
-        count = max(effective_count(self.size(units)) - self.fitted, 0)
-        return Sampled(units, self.score, count, bounds)
+        return of_units(units, self.score, self.size(units), self.fitted, bounds)
 
 
 def over_repeats(name: str, blocks: int) -> Aggregation:
@@ -149,7 +148,7 @@ AGGREGATIONS = {
     ),
     "bleu": Aggregation(list, translation_sums.bleu, size=lambda sums: sums[:, -1]),
     "chrf": Aggregation(list, translation_sums.chrf),
-    "pearson": Aggregation(_moments, _pearson, size=lambda sums: sums[:, 0], fitted=3),
+    "pearson": Aggregation(_moments, _pearson, size=lambda sums: sums[:, 0], fitted=4),
     "paired_mean": Aggregation(
         lambda members: [(value, 1) for _, value in members], _ratio, _ratio_stderr, True
     ),

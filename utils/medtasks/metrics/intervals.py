@@ -30,6 +30,7 @@ class Sampled:
     score: Scorer
     count: float  # how many units of one size they are worth
     bounds: Bounds | None
+    kept: float = 1.0  # the share of them that a fitted score leaves, as for a correlation
     is_difference: bool = False
 
     def less(self, other: "Sampled") -> "Sampled":
@@ -42,6 +43,7 @@ class Sampled:
             lambda sums: self.score(sums[:, :width]) - other.score(sums[:, width:]),
             min(self.count, other.count),
             span,
+            min(self.kept, other.kept),
             is_difference=True,
         )
 
@@ -129,7 +131,7 @@ class Sampled:
             _ROUNDS_FOR_A_DIFFERENCE if self.is_difference else resampling.ROUNDS_FOR_A_SCORE,
         )
         for size in resampling.chunks(rounds, len(kinds)):
-            weights = generator.standard_gamma(times, (size, len(kinds)))
+            weights = generator.standard_gamma(times * self.kept, (size, len(kinds)))
             scores.append(self.score(weights @ kinds / weights.sum(axis=1)[:, None] * times.sum()))
         joined: Array = np.concatenate(scores)
         return np.extract(~np.isnan(joined), joined)
@@ -142,9 +144,13 @@ class Sampled:
         return float(self._draws.std()) * math.sqrt((self.count + 1) / (self.count - 1))
 
 
-def effective_count(sizes: Array) -> float:
-    """Kish's: the number of units if they are of one size, and less the more they differ."""
-    return float(sizes.sum() ** 2 / np.square(sizes).sum()) if sizes.any() else 0.0
+def of_units(
+    sums: Array, score: Scorer, sizes: Array, fitted: int, bounds: Bounds | None
+) -> Sampled:
+    """With Kish's count, which is the less the more the units' sizes differ."""
+    count = float(sizes.sum() ** 2 / np.square(sizes).sum()) if sizes.any() else 0.0
+    left = max(count - fitted, 0)
+    return Sampled(sums, score, left, bounds, left / count if left else 1.0)
 
 
 def from_stderr(value: float, stderr: float, items: int, bounds: Bounds | None) -> Interval:

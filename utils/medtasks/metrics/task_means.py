@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from medtasks.metrics.estimates import Aggregation, divided
-from medtasks.metrics.intervals import Bounds, Sampled, effective_count
+from medtasks.metrics.intervals import Bounds, Sampled, of_units
 from medtasks.metrics.resampling import AMPLE_UNITS, Array, by_unit, effects, linked
 
 
@@ -34,9 +34,8 @@ class MeanOfTasks(NamedTuple):
             weights = np.where(is_small, self._sizes(sums) / totals, 1) * self.weights
             return divided((self._scores(sums) * weights).sum(axis=1), weights.sum(axis=1))
 
-        count = effective_count(sizes / totals @ self.weights)
         fitted = max(each.fitted for each in self.aggregations)
-        return Sampled(units, score, max(count - fitted, 0), bounds)
+        return of_units(units, score, sizes / totals @ self.weights, fitted, bounds)
 
     def _scores(self, sums: Array) -> Array:
         return np.column_stack([each.score(own) for each, own in self._by_task(sums)])
