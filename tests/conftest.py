@@ -13,6 +13,17 @@ from tests.support.server import JudgeServer, Server
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
+# These go first, so that neither worker is left with one of them at the end.
+_SLOWEST_FILES = (
+    *("test_contamination", "test_jmedbench_likelihoods", "test_asclepius", "test_ranks"),
+    *("test_pack", "test_command_line", "test_report"),
+)
+
+
+def pytest_collection_modifyitems(items):
+    places = {name: place for place, name in enumerate(_SLOWEST_FILES)}
+    items.sort(key=lambda item: places.get(item.path.stem, len(places)))
+
 
 @pytest.fixture(autouse=True)
 def clean_environment(monkeypatch, tmp_path):

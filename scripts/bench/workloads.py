@@ -116,7 +116,7 @@ def jmedbench(root: Path, copies: int) -> Path:
 
 
 def clinicbench(root: Path, copies: int) -> Path:
-    import pandas  # type: ignore[import-untyped]
+    import pandas
 
     name = "Treatment-Recommendation.csv"
     table = pandas.read_csv(DataFolder(real_root(), "clinicbench").find(name), dtype=str)

@@ -129,7 +129,7 @@ class Asclepius(Hooks):
     def flaw(self, item: Item) -> str | None:
         key = item["target"].strip()
         if not key:
-            return "has no key, so every reply scores 0"
+            return "has no key, so every response scores 0"
         if item["kind"] == "severity" and key.lower() not in SEVERITIES:
             return f"has the key {key!r}, which is neither mild nor severe"
         if item["kind"] == "mc":

@@ -101,7 +101,7 @@ class Case(Row):
     @classmethod
     def _not_empty(cls, ddx: list[str] | None) -> list[str] | None:
         if ddx == []:
-            raise ValueError("is an empty list, which any reply would cover; fill it or omit it")
+            raise ValueError("is an empty list, which any response would cover; fill it or omit it")
         return ddx
 
     @classmethod

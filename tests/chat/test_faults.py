@@ -102,8 +102,8 @@ def test_losing_its_turn_to_others_under_a_rate_limit_is_no_failure(waits):
 @pytest.mark.parametrize(
     ("fault", "cause"),
     [
-        ("finish error", "its reply ended with error"),
-        ("finish abort", "its reply ended with abort"),
+        ("finish error", "its response ended with error"),
+        ("finish abort", "its response ended with abort"),
         ("cut JSON", "its answer is cut short"),
         ("500", "status 500: The server had an error"),
     ],

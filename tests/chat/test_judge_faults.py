@@ -39,7 +39,7 @@ def test_a_judge_that_gives_out_stops_the_run_and_keeps_all_that_was_paid_for(
 ):
     numbers = count()
     judge.answer = lambda request: "1" if next(numbers) < 12 else fault  # a greeting, then 11
-    with pytest.raises(MedtasksError, match=r"The judge .* replies are saved") as stopped:
+    with pytest.raises(MedtasksError, match=r"The judge .* responses are saved") as stopped:
         ask(JUDGED, output=tmp_path / "out")
     assert not list(tmp_path.rglob("results_*"))
 
@@ -85,7 +85,7 @@ def test_a_field_that_the_judge_refuses_is_recorded_also_from_its_cache(ask, jud
 
 def test_a_judge_that_rejects_every_prompt_gives_no_score(ask, judge):
     judge.grade = lambda request: services.FILTERED
-    with pytest.raises(MedtasksError, match=r"rejects every prompt.* replies are saved"):
+    with pytest.raises(MedtasksError, match=r"rejects every prompt.* responses are saved"):
         ask(JUDGED, limit=3)
 
 
@@ -102,7 +102,7 @@ def test_a_verdict_that_never_comes_loses_its_item_and_is_not_cached(ask, judge,
 
 def test_a_judge_that_fails_every_prompt_but_a_greeting_stops_early(ask, judge):
     judge.grade = lambda request: services.PASSING["500"]
-    with pytest.raises(MedtasksError, match=r"fails every prompt.* replies are saved"):
+    with pytest.raises(MedtasksError, match=r"fails every prompt.* responses are saved"):
         ask(JUDGED)
     assert len(set(map(case, judge.graded))) < 40
 

@@ -124,7 +124,7 @@ def test_a_results_file_that_is_cut_short_is_a_failure_and_is_removed(ask, tmp_p
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
     monkeypatch.setattr(Path, "write_text", write_text)
-    with pytest.raises(MedtasksError, match=r"results_.* could not be saved.*replies are saved"):
+    with pytest.raises(MedtasksError, match=r"results_.* could not be saved.*responses are saved"):
         ask(output=tmp_path / "out", limit=2)
     assert not list(tmp_path.rglob("results_*"))
 
@@ -133,7 +133,7 @@ def test_no_more_is_paid_for_once_replies_cannot_be_kept(launch, server, concurr
     (tmp_path / "out").mkdir()
     (tmp_path / "out" / ".unfinished").touch()
     status, _, errors = launch()
-    assert (status, "Replies cannot be kept in" in errors.splitlines()[-1]) == (2, True)
+    assert (status, "Responses cannot be kept in" in errors.splitlines()[-1]) == (2, True)
     assert len(server.requests) <= concurrency
 
 

@@ -69,7 +69,7 @@ def test_the_journal_is_closed(launch, server, patients, tmp_path):
 def test_a_rescued_run_and_the_judges_cache_are_closed(ask, server, judge, patients, tmp_path):
     server.answer = lambda request: "1. 脳出血\n2. 片頭痛"
     judge.grade = lambda request: services.NO_CREDIT
-    with pytest.raises(MedtasksError, match="replies are saved"):
+    with pytest.raises(MedtasksError, match="responses are saved"):
         ask("medsyn_ja_ddx_judged_blind", data=patients, output=tmp_path / "out")
     assert modes(tmp_path / "out", "samples_*") == modes(tmp_path / "verdicts", "*.json") == {0o600}
 

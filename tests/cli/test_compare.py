@@ -93,7 +93,7 @@ def record(document, task="asclepius_mc"):
         ),
         (
             lambda d: d["results"]["jmedbench_nrner"].update({"f1,none": 0.5}),
-            "scores its replies otherwise (f1 was 0.5000, and is 1.0000)",
+            "scores its responses otherwise (f1 was 0.5000, and is 1.0000)",
             False,
         ),
         (lambda d: record(d).update(image_checksum="0"), "the image files differ", True),
@@ -135,7 +135,7 @@ def test_a_folder_with_two_settings_is_paired_by_setting(medtasks, two_runs, tmp
     for shots in (0, 1):
         saved_run(tmp_path, "jmedbench_nrner", "なし", data=two_runs.data, num_fewshot=shots)
     _, output, errors = medtasks("compare", two_runs.first, tmp_path, "--metric", "precision")
-    assert "undefined: the replies hold no entity" in output
+    assert "undefined: the responses hold no entity" in output
     assert "only B has them: jmedbench_nrner (1-shot, chat)" in errors
     assert "shots differ" not in errors
 
@@ -152,7 +152,7 @@ def test_what_cannot_be_compared_gets_one_line(medtasks, two_runs, tmp_path):
     (samples,) = damaged.rglob("samples_asclepius_mc_*")
     whole = samples.read_bytes()
     write_jsonl(samples, read_jsonl(samples)[:1])
-    assert "has 1 replies where the run had 2" in refusal(damaged)
+    assert "has 1 responses where the run had 2" in refusal(damaged)
     samples.write_bytes(whole[:-40])
     assert "line 2: not valid JSON" in refusal(damaged)
     samples.unlink()

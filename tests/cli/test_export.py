@@ -78,7 +78,7 @@ def test_a_leaderboard_gets_other_tasks_but_no_sample_and_no_nan(medtasks, tmp_p
     assert path.parent == tmp_path / "out" / "leaderboard" / "elsewhere"
     assert document["results"].keys() == {marked, "sums"}
     assert document["results"]["sums"]["exact_match,strict-match"] == 0.5
-    assert document["undefined"] == {marked: {"precision,none": "the replies hold no entity"}}
+    assert document["undefined"] == {marked: {"precision,none": "the responses hold no entity"}}
     assert document["config"]["model_dtype"] == "torch.float16"
     assert "names that it does not read" in errors
     assert "no scorer" in medtasks("export", run, "-o", tmp_path, "--only", "scorers")[2]

@@ -18,7 +18,7 @@ def test_over_two_percent_invalid_is_said_with_three_replies(
 ):
     server.answer = but_for(range(invalid), f"\x1b[2J{VAGUE}")
     run(TASK, data=questions(tmp_path, 100), **server.chat(num_concurrent=4))
-    assert (f"{invalid}.0% of the replies are invalid" in caplog.text) == is_said
+    assert (f"{invalid}.0% of the responses are invalid" in caplog.text) == is_said
     assert caplog.text.count(VAGUE) == 3 * is_said
     assert "\x1b[2J" not in caplog.text
 

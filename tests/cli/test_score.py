@@ -50,14 +50,14 @@ def test_a_missing_id_is_an_error_unless_allowed(score, data):
     questions.write_text(questions.read_text() + "\n")  # so that it is not the sample
     rows = [{"id": 1, "reply": "b"}, {"id": 3, "reply": "no"}, {"id": 4, "reply": "no"}]
     errors = failure(score("asclepius", rows, data=data))
-    assert "no reply for 7 item(s): 2 (asclepius_mc)" in errors
+    assert "no response for 7 item(s): 2 (asclepius_mc)" in errors
     assert "--allow-missing" in errors
 
     document = json.loads(score("asclepius", rows, "--allow-missing", "--json", data=data)[1])
     assert document["results"]["asclepius"]["acc,none"] == pytest.approx(2 / 3)
     assert document["results"]["asclepius"]["alias"] == "asclepius (partial)"
     assert document["configs"]["asclepius_mc"]["metadata"]["medtasks"]["data"] == "partial"
-    assert document["undefined"]["asclepius_open"]["acc,none"] == "no item has a reply"
+    assert document["undefined"]["asclepius_open"]["acc,none"] == "no item has a response"
 
 
 def test_unknown_ids_are_reported(score):
@@ -74,9 +74,9 @@ def test_an_undefined_score_is_null_with_its_reason(score):
     document = json.loads(score("jmedbench_nrner", rows, "--json")[1])
     assert document["results"]["jmedbench_nrner"]["precision,none"] is None
     assert document["undefined"] == {
-        "jmedbench_nrner": {"precision,none": "the replies hold no entity"}
+        "jmedbench_nrner": {"precision,none": "the responses hold no entity"}
     }
-    assert "undefined: the replies hold no entity" in score("jmedbench_nrner", rows)[1]
+    assert "undefined: the responses hold no entity" in score("jmedbench_nrner", rows)[1]
 
 
 def test_wrong_calls_get_one_line(score, medtasks, tmp_path):
@@ -120,7 +120,7 @@ def test_lost_samples_are_an_error(server, medtasks, tmp_path):
     run("asclepius_mc", output=tmp_path, **server.chat())
     (samples,) = tmp_path.rglob("samples_*")
     samples.write_text(samples.read_text().split("\n")[0])
-    assert "has 1 replies where the run had 2" in failure(medtasks("score", tmp_path))
+    assert "has 1 responses where the run had 2" in failure(medtasks("score", tmp_path))
     samples.unlink()
     assert "--log_samples" in failure(medtasks("score", tmp_path))
 

@@ -143,7 +143,7 @@ def test_running_out_of_tokens_while_reasoning_names_the_flag(server, caplog, me
         "asclepius_mc"
     ]
     assert (scores["acc,none"], scores["invalid_rate,none"]) == (0, 1)
-    assert "2 of 2 replies were cut off before their answer" in caplog.text
+    assert "2 of 2 responses were cut off before their answer" in caplog.text
     assert """Raise the allowance with --metadata '{"reasoning_tokens": N}'""" in caplog.text
 
 
@@ -161,7 +161,7 @@ def test_a_refusal_in_its_own_field_is_counted(server):
 
 def test_an_error_with_status_200_is_no_reply(server):
     server.answer = lambda request: {"error": {"message": "key sk-secret is over quota"}}
-    with pytest.raises(MedtasksError, match="error in place of a reply") as error:
+    with pytest.raises(MedtasksError, match="error in place of a response") as error:
         run("asclepius_mc", **server.chat())
     assert "sk-secret" not in str(error.value)
 

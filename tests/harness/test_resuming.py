@@ -144,7 +144,7 @@ def test_a_back_end_that_reports_no_reply_until_the_end_keeps_each_too(server, t
     options = {"model": "gguf", "model_args": {"base_url": address}}
     answers = iter(["頭痛", {"choices": []}, "発熱"])
     server.answer = lambda request: next(answers)
-    with pytest.raises(MedtasksError, match="GGUFLM gave no reply"):
+    with pytest.raises(MedtasksError, match="GGUFLM gave no response"):
         run("jmedbench_nrner", use_cache=str(tmp_path / "cache"), **options)
     results = run("jmedbench_nrner", use_cache=str(tmp_path / "cache"), **options)
     assert list(replies(results, "jmedbench_nrner").values()) == ["頭痛", "発熱"]

@@ -144,7 +144,7 @@ def test_reasoning_that_the_template_opened_and_the_cap_cut_is_no_answer(llava, 
     model.processor.chat_template = chat_template(last="{{ '<think>\\n' }}")
     results = run(task, model=model, apply_chat_template=True, **SHORT)
     assert all(reply.startswith("<think>") for reply in replies(results, task).values())
-    assert "2 of 2 replies were cut off before their answer" in caplog.text
+    assert "2 of 2 responses were cut off before their answer" in caplog.text
     assert "Raise the cap of 8 tokens" in caplog.text
 
 

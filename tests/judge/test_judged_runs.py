@@ -114,7 +114,7 @@ def test_a_judge_that_goes_down_leaves_replies_for_score_to_finish(
     monkeypatch.setenv("MEDTASKS_JUDGE_RETRIES", "0")
     output = tmp_path / "out" if has_output_path else None
     judge.grade = lambda request: (503, {})
-    with pytest.raises(MedtasksError, match="replies are saved") as error:
+    with pytest.raises(MedtasksError, match="responses are saved") as error:
         run("asclepius_judged,asclepius", output=output, **verbose_model)
     saved = output or re.search(r"`medtasks score (.*)`", str(error.value))[1]
     assert not list(tmp_path.rglob("results_*"))

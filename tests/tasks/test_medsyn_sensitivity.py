@@ -108,7 +108,7 @@ def test_noise_and_unreadable_draws_are_reported(tmp_path, server):
 def test_what_cannot_measure_it_is_refused(server):
     with pytest.raises(MedtasksError, match=f"--tasks {SAMPLED}$"):
         run(TASK, **server.chat())
-    with pytest.raises(MedtasksError, match="samples its replies"):
+    with pytest.raises(MedtasksError, match="samples its responses"):
         run(SAMPLED, gen_kwargs={"temperature": 0}, **server.chat())
     assert not server.requests
 

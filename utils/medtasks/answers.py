@@ -80,7 +80,7 @@ class Answer:
             items *= len(values)
         if len(values) != len(items):
             raise MedtasksError(
-                "A rotated task needs a reply for each rotation. Score a whole run."
+                "A rotated task needs a response for each rotation. Score a whole run."
             )
         return [Part(spec, *each) for each in zip(items, values, strict=True)]
 

@@ -92,7 +92,7 @@ def _of_judge(first: TaskRun, second: TaskRun, metrics: Sequence[str]) -> Iterat
 
 def _of_protocol(first: TaskRun, second: TaskRun) -> Iterator[Mismatch]:
     if (first.shots is None) != (second.shots is None):
-        yield Mismatch("one run's replies were made elsewhere, with prompts that are not known")
+        yield Mismatch("one run's responses were made elsewhere, with prompts that are not known")
         return
     yield from (Mismatch(text) for _, text in _differences(first, second, "run", "task"))
     ours, theirs = first.record, second.record

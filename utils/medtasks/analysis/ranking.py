@@ -259,11 +259,17 @@ def _curves(models: Sequence[ModelRuns]) -> list[dict[str, int]]:
 
 def best_first(labels: Sequence[str], rows: Sequence[Row]) -> list[str]:
     """By the share of its rivals that outscore a model. It only orders the lines."""
-    orders = [row.ranked for row in rows]
+    places = [
+        {
+            label: [row.scores[each].value for each in row.ranked].index(row.scores[label].value)
+            for label in row.ranked
+        }
+        for row in rows
+    ]  # equal scores share the better place
 
     def share_ahead(label: str) -> float:
-        own = [order for order in orders if label in order]
-        rivals = sum(len(order) - 1 for order in own)
-        return sum(order.index(label) for order in own) / rivals if rivals else 2
+        own = [each for each in places if label in each]
+        rivals = sum(len(each) - 1 for each in own)
+        return sum(each[label] for each in own) / rivals if rivals else 2
 
     return sorted(labels, key=share_ahead)

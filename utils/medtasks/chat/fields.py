@@ -19,9 +19,9 @@ _PROMPT = re.compile(r"(\d+) (?:in the messages|input tokens|tokens from the inp
 _MOST_WRITTEN = re.compile(r"(?:at most|\d > |\[1, |equal to |only afford)\s*`?(\d+)")
 _LIMIT = re.compile(r"Limit:? (\d+), Requested:? (\d+)")
 _CONSEQUENCES = {
-    "temperature": "it samples as it will, and its replies are not greedy",
+    "temperature": "it samples as it will, and its responses are not greedy",
     "seed": "its samples cannot be repeated",
-    "stop": "its replies are cut at the stop strings afterwards",
+    "stop": "its responses are cut at the stop strings afterwards",
 }
 
 
@@ -78,4 +78,4 @@ def with_cap(settings: Mapping[str, Any], cap: int) -> dict[str, Any]:
 def describe(name: str, sent: str | None) -> str:
     if sent:
         return f"takes no {name}, so it is sent {sent} instead"
-    return f"refuses {name}, so {_CONSEQUENCES.get(name, 'its replies have no cap')}"
+    return f"refuses {name}, so {_CONSEQUENCES.get(name, 'its responses have no cap')}"

@@ -130,9 +130,9 @@ def _reply(document: Any) -> Completion | Objection:
     choice = answer.choices[0]
     finish = finish_of(choice.finish_reason)
     if finish == "filtered":
-        return Objection(200, "", "filtered", f"the reply ended with {choice.finish_reason}")
+        return Objection(200, "", "filtered", f"the response ended with {choice.finish_reason}")
     if finish == "failed" or choice.error:
-        raise PassingFaultError(f"its reply ended with {choice.finish_reason or 'an error'}")
+        raise PassingFaultError(f"its response ended with {choice.finish_reason or 'an error'}")
     if choice.message is None and finish != "cut":
         raise PassingFaultError("its answer holds no message")
     return answer.completion()
@@ -168,7 +168,7 @@ def _error(
     if status in _FAULTS_OF_A_REQUEST:
         return Objection(status, words, None, cause)
     if status == 200:
-        raise PassingFaultError(f"an error in place of a reply, with {cause}")
+        raise PassingFaultError(f"an error in place of a response, with {cause}")
     if response.location:
         raise ServiceFaultError(f"status {status}: it redirects to {response.location}")
     raise ServiceFaultError(cause)

@@ -24,7 +24,9 @@ if TYPE_CHECKING:
 @click.option("--predictions", type=click.Path(path_type=Path), help="Rows of `id` and `reply`.")
 @click.option("--allow-missing", is_flag=True, help="Give a partial score where ids are missing.")
 @click.option("--judge", is_flag=True, help="Add, or renew, the grades of MEDTASKS_JUDGE_MODEL.")
-@click.option("--reread", is_flag=True, help="Have that judge say what each invalid reply chose.")
+@click.option(
+    "--reread", is_flag=True, help="Have that judge say what each invalid response chose."
+)
 @click.option("--tables", is_flag=True, help="Print the papers' tables of these scores too.")
 @click.option(
     "-o",

@@ -40,7 +40,7 @@ def hidden_option(model: Probe, items: Sequence[Published], effort: Effort) -> O
         logger.warning(warning)
     if unfinished := sum(map(is_still_reasoning, replies)):
         logger.warning(
-            f"hidden option: {unfinished:,} of {len(replies):,} replies ran out of tokens while "
+            f"hidden option: {unfinished:,} of {len(replies):,} responses ran out of tokens while "
             "reasoning, and recall nothing. Raise --reply-tokens."
         )
     matches = [

@@ -43,7 +43,7 @@ class Probe:
         if lost := sum(reply.details.is_unanswered for reply in replies):
             logger.warning(
                 f"The service rejected or failed {lost:,} of {len(replies):,} prompts, which count "
-                "as empty replies."
+                "as empty responses."
             )
         return list(map(str, replies))
 

@@ -51,7 +51,7 @@ class Endpoint(BaseModel, frozen=True):
         if not {"model", "url"} <= given.keys():
             raise MedtasksError(
                 f"This needs a judge. Set {_PREFIX}MODEL, {_PREFIX}URL (ending in /v1) and, if "
-                f"the server wants one, {_PREFIX}KEY. Questions and replies will be sent there."
+                f"the server wants one, {_PREFIX}KEY. Questions and responses will be sent there."
             )
         try:
             return cls.model_validate(given)

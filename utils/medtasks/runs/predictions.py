@@ -46,7 +46,7 @@ def read_predictions(
     ]
     if missing and not allow_missing:
         raise MedtasksError(
-            f"{path}: no reply for {len(missing):,} item(s): {first_few(missing)}. "
+            f"{path}: no response for {len(missing):,} item(s): {first_few(missing)}. "
             "Add their rows, or pass --allow-missing for a partial score over the rest."
         )
     tasks = []

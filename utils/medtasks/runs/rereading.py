@@ -27,7 +27,7 @@ def with_rereading(
     """The figures by rule stay as they are."""
     with_options = list(filter(_has_options, tasks))
     if not with_options:
-        raise MedtasksError("None of these tasks reads a choice from its replies. Drop --reread.")
+        raise MedtasksError("None of these tasks reads a choice from its responses. Drop --reread.")
     judge = checked_judge()
     again = [_reread(task, judge) if task in with_options else task for task in tasks]
     noted = [task.anew(noted=new.record) for task, new in zip(tasks, again, strict=True)]
@@ -76,7 +76,7 @@ def _reread(task: TaskRun, judge: "Judge") -> TaskRun:
     if failures := sum(verdict.failed for verdict in verdicts.values()):
         logger.warning(
             f"{spec.name}: the judge's reading of {failures:,} of {len(verdicts):,} invalid "
-            "replies was itself unreadable, so those stay invalid."
+            "responses was itself unreadable, so those stay invalid."
         )
     said = {
         "judge": judge.endpoint.model,

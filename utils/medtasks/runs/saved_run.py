@@ -173,7 +173,7 @@ class SavedRun:
         if len(samples) != expected:
             raise BadDataError(
                 [
-                    f"{path}: has {len(samples):,} replies where the run had {expected:,}. "
+                    f"{path}: has {len(samples):,} responses where the run had {expected:,}. "
                     "Get the whole file."
                 ]
             )

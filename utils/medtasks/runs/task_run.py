@@ -58,7 +58,7 @@ class TaskRun:
 
     @property
     def saved(self) -> SavedRun:
-        assert self.run, "replies from a file of predictions have no run"
+        assert self.run, "responses from a file of predictions have no run"
         return self.run
 
     @property
@@ -190,7 +190,9 @@ class TaskRun:
                 continue
             now = metric.summed.value([each.scores[name] for each in answers])
             if abs(then - now) > _ROUNDING:
-                text = "this version of medtasks scores its replies otherwise ({}), as shown here."
+                text = (
+                    "this version of medtasks scores its responses otherwise ({}), as shown here."
+                )
                 figure = f"{name} was {then:.4f}, and is {now:.4f}"
                 warn_once(about(self.spec.name, text, figure))
                 return
@@ -199,7 +201,7 @@ class TaskRun:
 def estimate(metric: Metric, values: Sequence[Any], units: Sequence[str]) -> Estimate:
     aggregation = metric.summed
     if not values:
-        return Estimate(None, reason="no item has a reply")
+        return Estimate(None, reason="no item has a response")
     if math.isnan(value := aggregation.value(values)):
         return Estimate(None, reason=metric.undefined_when)
     return Estimate(value, finite(aggregation.stderr(values, units)))

@@ -44,7 +44,7 @@ def ending_warnings(task: str, record: Record) -> list[str]:
         "reached the cap, and are scored as far as they got.": record.at_cap,
     }
     return [
-        about(task, f"{{}} replies {what}", f"{count:,} of {record.replies:,}", more=remedy)
+        about(task, f"{{}} responses {what}", f"{count:,} of {record.replies:,}", more=remedy)
         for (what, count), remedy in zip(counts.items(), (f" {_remedy(record)}", ""), strict=True)
         if count
     ]

@@ -13,7 +13,7 @@ _EXAMPLES, _LONGEST_EXAMPLE = 3, 120
 def empty_warnings(task: str, replies: Sequence[str]) -> list[str]:
     if empty := sum(not reply.strip() for reply in replies):
         share = f"{empty:,} of {len(replies):,}"
-        return [about(task, "{} replies are empty, and are scored as they are.", share)]
+        return [about(task, "{} responses are empty, and are scored as they are.", share)]
     return []
 
 
@@ -26,8 +26,8 @@ def invalid_warnings(task: str, rate: float, invalid: Sequence[tuple[str, str]])
         f"\n  item {item}: {_quoted(reply)}" for item, reply in with_text_first[:_EXAMPLES]
     )
     text = (
-        "{} of the replies are invalid: the rules found no answer in them, so they count as wrong. "
-        "`medtasks score RUN --reread` has a judge read choices."
+        "{} of the responses are invalid: the rules found no answer in them, so they count as "
+        "wrong. `medtasks score RUN --reread` has a judge read choices."
     )
     return [about(task, text, f"{rate:.1%}", examples=examples)]
 

@@ -96,7 +96,7 @@ class Allowance:
         if self._model.backend.lm.rank == 0:
             warn_once(
                 f"This model reasons before it answers, so it gets up to {tokens:,} tokens for "
-                "that beside each task's cap, and replies that were cut off are asked again. "
+                "that beside each task's cap, and responses that were cut off are asked again. "
                 """--metadata '{"reasoning_tokens": N}' sets that allowance."""
             )
 

@@ -129,7 +129,7 @@ def _bridged(
             if isinstance(lm, CachingLM) or current_journal.get():
                 raise
             raise ServiceError(
-                f"{error} `medtasks run`, or --use_cache, keeps the replies between tries."
+                f"{error} `medtasks run`, or --use_cache, keeps the responses between tries."
             ) from None
     if results is not None:  # on the first rank
         for name, task in tasks.items():

@@ -116,7 +116,7 @@ class GenerationTask(PackTask):
             self.require_bridge("would give every draw the same seed")
             if not decoding.samples:
                 raise MedtasksError(
-                    f"{self.spec.name} samples its replies. Leave temperature and do_sample out "
+                    f"{self.spec.name} samples its responses. Leave temperature and do_sample out "
                     "of --gen_kwargs, or run it apart from the tasks that need them."
                 )
         return decoding.for_draw(self.spec.name, str(doc["id"]), draw)

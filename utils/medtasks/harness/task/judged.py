@@ -33,7 +33,7 @@ class JudgedTask(GenerationTask):
             self._judge.check()
 
     def build_all_requests(self, **options: Any) -> None:
-        self.require_bridge("would lose the replies if the judge failed")
+        self.require_bridge("would lose the responses if the judge failed")
         self._verdicts = {}
         super().build_all_requests(**options)
 

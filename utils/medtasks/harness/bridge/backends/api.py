@@ -152,7 +152,7 @@ class ApiBackend(Backend):
         if is_empty or any(has_failed(choice.get("finish_reason")) for choice in choices):
             # Its text is left out: such messages can quote the key.
             raise ServiceError(
-                "The API answered with status 200, but with an error in place of a reply. "
+                "The API answered with status 200, but with an error in place of a response. "
                 "Check the server's log, then run again."
             )
         return sorted(choices, key=lambda choice: choice.get("index", 0))
@@ -177,7 +177,7 @@ class OwnChatBackend(ApiBackend):
 class AnthropicBackend(ApiBackend):
     def check(self) -> None:
         raise MedtasksError(
-            "--model anthropic-chat-completions takes no images, and fails on a reply with "
+            "--model anthropic-chat-completions takes no images, and fails on a response with "
             "reasoning. Reach Claude by its OpenAI-style API: set OPENAI_API_KEY to your Anthropic "
             "key, and use --model local-chat-completions --model_args "
             "model=MODEL,base_url=https://api.anthropic.com/v1/chat/completions."

@@ -194,7 +194,7 @@ class Backend:
     def _completion(self, args: Sequence[Any], reply: str | None) -> Completion:
         if reply is None:
             raise MedtasksError(
-                f"The back end {type(self.lm).__name__} gave no reply to a request. See its log."
+                f"The back end {type(self.lm).__name__} gave no response to a request. See its log."
             )
         if not isinstance(reply, Completion):  # a server's own word beats counting tokens again
             reply = Completion(reply)

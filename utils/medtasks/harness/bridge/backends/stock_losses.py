@@ -80,5 +80,5 @@ def _as_loss(error: Exception) -> Details | None:
     if isinstance(error, requests.Timeout | asyncio.TimeoutError):
         return Details(failed=True, error="no answer within the time-out")
     if isinstance(error, ServiceError):
-        return Details(failed=True, error="an error in place of a reply")
+        return Details(failed=True, error="an error in place of a response")
     return None

@@ -167,7 +167,7 @@ class TransformersVisionBackend(VisionBackend, TransformersBackend):
         if length > left_truncate_len:
             raise MedtasksError(
                 f"A prompt with its images is {length:,} tokens long, but the model's window "
-                f"leaves {left_truncate_len:,} beside the reply. Raise max_length or set "
+                f"leaves {left_truncate_len:,} beside the response. Raise max_length or set "
                 "image_max_side in --model_args, or lower --gen_kwargs max_gen_toks."
             )
         return encoding

@@ -65,7 +65,7 @@ class Journal:
                 file.write(line)
         except OSError as error:
             raise MedtasksError(
-                f"Replies cannot be kept in {self._folder} ({error.strerror}). Make room there."
+                f"Responses cannot be kept in {self._folder} ({error.strerror}). Make room there."
             ) from None
 
     def discard(self, *, for_good: bool = True) -> None:

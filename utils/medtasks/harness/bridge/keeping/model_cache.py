@@ -34,7 +34,7 @@ class ModelCache:
         heir = self._database.setdefault(f"{self._first_prefix}heir", self._prefix)
         if heir == self._prefix and self._model["settings"].get("header"):
             warn_once(
-                "This cache has replies from medtasks 0.1.0, which did not note their `header` "
+                "This cache has responses from medtasks 0.1.0, which did not note their `header` "
                 "or LiteLLM's address. They are taken for this model's; if they may be another's, "
                 "use a new --use_cache."
             )

@@ -30,10 +30,10 @@ def save_unscored(
         try:
             path = _save(tasks, groups, folder, by_rank)
         except OSError as error:
-            failure = f"The model's replies could not be saved in {folder} ({error.strerror})."
+            failure = f"The model's responses could not be saved in {folder} ({error.strerror})."
         else:
             return (
-                f"The model's replies are saved: finish with `medtasks score {path}`, and add "
+                f"The model's responses are saved: finish with `medtasks score {path}`, and add "
                 "-o FOLDER to save the scores."
             )
     return str(failure)
