@@ -22,7 +22,7 @@ class _Work(NamedTuple):
 
 
 _OPEN = _Work("asclepius_open_blind", 32, 64, (8, 16))
-_ENTITIES = _Work("jmedbench_bc5chem_jp", 20, 32, (4, 10))
+_ENTITIES = _Work("jmedbench_bc5chem_jp", 20, 32, (10, 20))
 _REPEATS = _Work("asclepius_open", 2, 16, (1, 4))
 
 

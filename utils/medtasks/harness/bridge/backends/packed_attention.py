@@ -32,8 +32,18 @@ def _attend(stock: Callable[..., Any], module: Any, *tensors: Any, **options: An
         [slice(*ends) for ends in pairwise(options[name].tolist())]
         for name in ("cu_seq_lens_q", "cu_seq_lens_k")
     )
-    outputs = [
-        stock(module, query[:, :, q], key[:, :, k], value[:, :, k], mask[:, :, q, k], **options)[0]
-        for q, k in zip(queries, keys, strict=True)
-    ]
+    outputs = []
+    for q, k in zip(queries, keys, strict=True):
+        own = query[:, :, q], key[:, :, k], value[:, :, k]
+        if q.stop - q.start == 1:
+            outputs.append(_for_one_token(*own, options.get("scaling")))
+        else:
+            outputs.append(stock(module, *own, mask[:, :, q, k], **options)[0])
     return torch.cat(outputs, dim=1), None
+
+
+def _for_one_token(query: Any, key: Any, value: Any, scale: float | None) -> Any:
+    """It sees every key that the cache gives it. Heads that share keys stand in for tokens."""
+    grouped = query.reshape(1, key.shape[1], -1, query.shape[-1])
+    output = torch.nn.functional.scaled_dot_product_attention(grouped, key, value, scale=scale)
+    return output.reshape(1, 1, query.shape[1], -1)
