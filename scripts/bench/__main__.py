@@ -25,6 +25,7 @@ BENCHMARKS: dict[str, Callable[[Path], Iterable[Ratio]]] = {
     "memory": api.memory,
     "growth": api.growth,
     "scoring": scoring.with_standard_errors,
+    "summary": after_run.summary,
     "models": after_run.many_models,
     "replies": long_replies.growth,
 }

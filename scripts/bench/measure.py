@@ -46,13 +46,14 @@ def timed(work: Callable[[], Result]) -> tuple[float, Result]:
     return time.perf_counter() - start, result
 
 
-def run_module(arguments: Sequence[object], data: Path) -> Usage:
-    """`python -m …`, in a process of its own."""
+def run_module(arguments: Sequence[object], data: Path, source: Path | None = None) -> Usage:
+    """`python -m …`, in a process of its own. `source` holds another version of the package."""
     command = [sys.executable, "-m", *map(str, arguments)]
     done = subprocess.run(
         [sys.executable, "-c", _MEASURE, *command],
-        # Compiled, as when installed.
-        env=os.environ | {"MEDTASKS_DATA": str(data), "PYTHONDONTWRITEBYTECODE": ""},
+        env=os.environ
+        | {"MEDTASKS_DATA": str(data), "PYTHONDONTWRITEBYTECODE": ""}  # compiled, as when installed
+        | ({"PYTHONPATH": str(source)} if source else {}),
         capture_output=True,
         text=True,
     )

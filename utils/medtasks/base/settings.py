@@ -19,7 +19,7 @@ class Settings(BaseModel, frozen=True):
     reasoning_tokens: NonNegativeInt = 16_384  # beside a task's cap, for a model that reasons
     allow_missing: bool = False
     fold_system: bool = False
-    reuse_prefixes: bool | None = None  # None: with images, but not for text alone
+    reuse_prefixes: bool | None = None  # None: with images, or in half precision
     continuous_batching: bool | Literal["auto"] = False  # "auto": in float32 on a CPU
     chooses_concurrency: bool = False  # as `medtasks run` does, unless num_concurrent is given
     # Model arguments, which tell a user's value from the harness's default.

@@ -49,7 +49,7 @@ _USAGE = """medtasks run [OPTIONS] <lm_eval's flags, which follow>
   --fresh            Start over, where an unfinished run would resume
   --tables           Print every table, not only the scorecard
   --json             Print JSON
-  --no-prefix-reuse  Read the prompt again for each option, as lm_eval does"""
+  --no-prefix-reuse  Read the prompt again for each option"""
 _WHAT_IS_ASKED = (
     *("model", "limit", "samples", "num_fewshot", "seed", "gen_kwargs"),
     *("system_instruction", "apply_chat_template", "fewshot_as_multiturn"),
