@@ -31,7 +31,10 @@ def summary(folder: Path) -> Iterator[Ratio]:
     made = [(*make_runs(folder / str(n), 1, source), source) for n, source in enumerate(sources)]
     # In turn, so that a machine whose speed drifts treats both alike.
     rounds = [
-        [run_module(["medtasks", "summary", *runs], data, each).seconds for data, runs, each in made]
+        [
+            run_module(["medtasks", "summary", *runs], data, each).seconds
+            for data, runs, each in made
+        ]
         for _ in range(_ROUNDS)
     ]
     ours, released = map(statistics.median, zip(*rounds, strict=True))
@@ -57,7 +60,9 @@ def make_runs(folder: Path, count: int, source: Path | None = None) -> tuple[Pat
     runs = [folder / f"run{number}" for number in range(count)]
     with loopback(answer=_at_random) as server:
         for run in runs:
-            run_module(["medtasks", "run", *server.flags(_TASKS, run, model=run.name)], data, source)
+            run_module(
+                ["medtasks", "run", *server.flags(_TASKS, run, model=run.name)], data, source
+            )
     return data, runs
 
 
