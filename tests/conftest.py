@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 
@@ -35,6 +36,13 @@ def clean_environment(monkeypatch, tmp_path):
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")  # for tests that name no data root
     monkeypatch.delenv("OPENAI_API_KEY", raising=False)
     monkeypatch.setattr("medtasks.harness.bridge.keeping.rescue.user_cache_path", tmp_path.joinpath)
+
+
+@pytest.fixture(autouse=True)
+def small_heap():
+    """Searching torch's and transformers' objects for garbage would take a tenth of the time."""
+    gc.set_threshold(20_000, 20)
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

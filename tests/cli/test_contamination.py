@@ -40,6 +40,7 @@ def test_a_real_model_is_flagged_only_on_what_it_was_trained_on(questions):
     random.Random(0).shuffle(stems)
     seen, unseen = stems[:48], stems[48:]
     assert p_values(model, seen, shuffles=2)[0] > 0.01
+    model.model.lm_head.requires_grad_(False)  # half of the weights, and of the time
     fine_tune(model, "\n\n".join(item.text for item in seen), epochs=8, window=128, rate=3e-4)
     assert p_values(model, seen, shuffles=2)[0] < 0.01
     assert p_values(model, unseen, shuffles=2)[0] > 0.01

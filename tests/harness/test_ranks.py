@@ -52,6 +52,7 @@ def on_cpus(monkeypatch):
 
 
 def test_the_same_scores_and_each_verdict_paid_once(llava, judge, medtasks, tmp_path, monkeypatch):
+    monkeypatch.setenv("LMEVAL_LOG_LEVEL", "INFO")  # the harness's log names the ranks
     judge.grade = lambda request: f"A: {len(request.text) % 9 + 1}\nB: 5"
     done = on_two_ranks(flags(llava, tmp_path / "two"), tmp_path)
     assert done.returncode == 0, done.stderr[-3000:]

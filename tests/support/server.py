@@ -91,6 +91,9 @@ def chat_response(finish_reason="stop", **message):
 
 
 class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"  # which keeps connections open, as services do
+    disable_nagle_algorithm = True
+
     def do_GET(self):
         self.send_error(self.server.listing)
 
@@ -101,6 +104,7 @@ class _Handler(BaseHTTPRequestHandler):
         response = self.server.answer(request)
         status, headers, length = 200, {}, None
         if response is None:
+            self.close_connection = True
             return
         if isinstance(response, Raw):
             status, response, headers, length = astuple(response)
@@ -119,6 +123,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_header("Content-Length", str(length or len(data)))
         self.end_headers()
         self.wfile.write(data)
+        self.close_connection |= bool(length)
 
     def log_message(self, *_):
         pass

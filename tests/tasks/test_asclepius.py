@@ -208,7 +208,7 @@ def real_task(kind, root=None):
     ("kind", "right"), [("mc", 256), ("yesno", 418), ("severity", 103), ("open", 23)]
 )
 def test_the_majority_answer(kind, right):
-    hooks = Catalogue(only="asclepius").tasks[f"asclepius_{kind}"].hooks
+    hooks = Catalogue().tasks[f"asclepius_{kind}"].hooks
     assert hooks.majority(real_task(kind)[1].items) == {"acc": right / SIZES[kind]}
 
 

@@ -20,7 +20,7 @@ CHOICE_SETS = ("igakuqa_sa_to", "jmmlu_medical", "pubmedqa_jp", "crade", "rrtnm"
 
 @pytest.fixture(scope="module")
 def gpt2():
-    model = HFLM("distilbert/distilgpt2", device="cpu", dtype="float32", batch_size=4)
+    model = HFLM("distilbert/distilgpt2", device="cpu", dtype="float32", batch_size=1)
     model.tokenizer.chat_template = chat_template(last="{{ '\\n' }}")
     return model
 
@@ -30,8 +30,8 @@ def forward_pass(lm, prompt, continuation):
     start = len(lm.tokenizer(prompt).input_ids)
     tokens = lm.tokenizer(prompt + continuation, return_tensors="pt").input_ids
     with torch.no_grad():
-        log_probabilities = lm.model(tokens).logits[0, start - 1 : -1].log_softmax(-1)
-    return log_probabilities.gather(1, tokens[0, start:, None]).sum().item()
+        logits = lm.model(tokens, logits_to_keep=tokens.shape[1] - start + 1).logits[0, :-1]
+    return logits.log_softmax(-1).gather(1, tokens[0, start:, None]).sum().item()
 
 
 @pytest.mark.parametrize(("template", "chat"), [("", False), ("_minimal", False), ("", True)])

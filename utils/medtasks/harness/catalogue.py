@@ -69,17 +69,15 @@ class _Specs(Mapping[str, TaskSpec]):
 
 
 class Catalogue:
-    def __init__(
-        self, folder: Path | None = None, *, only: str = "*", also: Sequence[Path] = ()
-    ) -> None:
-        """Without a folder: the pack, MEDTASKS_INCLUDE_PATH and `also`. `only` is a benchmark."""
+    def __init__(self, folder: Path | None = None, *, also: Sequence[Path] = ()) -> None:
+        """Without a folder: the pack, MEDTASKS_INCLUDE_PATH and `also`."""
         builders: dict[str, Callable[[], TaskSpec]] = {}
         groups = []
         self.tags: dict[str, list[str]] = {}  # a tag stands for its tasks, and has no result
         for benchmark in _benchmarks(
             [folder] if folder else [tasks_path(), *users_folders(), *also]
         ):
-            for config in configs_in(benchmark).values() if benchmark.match(only) else ():
+            for config in configs_in(benchmark).values():
                 if "group" in config:
                     groups.append(GroupSpec.from_config(config))
                 elif is_task_of(config, benchmark) and config["task"] not in builders:

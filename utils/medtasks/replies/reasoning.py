@@ -36,13 +36,12 @@ _FORMATS = {
         "<|end|><|start|>assistant<|channel|>final<|message|>",
     ),
 }
-_MARK = re.compile(
-    "|".join(
-        f"(?P<{name}_opens>{each.opens})|(?P<{name}_closes>{each.closes})"
-        for name, each in _FORMATS.items()
-    ),
-    re.MULTILINE,
+_MARK_MAY_START = r"(?=[<\[◁#]|assistant|\A)"  # spares each other character every alternative
+_ANY_MARK = "|".join(
+    f"(?P<{name}_opens>{each.opens})|(?P<{name}_closes>{each.closes})"
+    for name, each in _FORMATS.items()
 )
+_MARK = re.compile(rf"{_MARK_MAY_START}(?:{_ANY_MARK})", re.MULTILINE)
 # All that is left of Gemma 4's marks without special tokens. Nothing shows where the thought ends.
 _BARE_THOUGHT = re.compile(r"\Athought\n")
 _NO_THOUGHT = re.compile(r"(?:thought|<\|(?:message|end|start)\|>|assistant|\s)*")
