@@ -62,7 +62,8 @@ def test_it_scores_as_the_harness_does_and_prints_the_summary(launch, server, tm
     assert "It took 12 requests" in output
 
 
-def test_there_is_one_bar_for_all_tasks_and_kinds_of_request(launch, llama):
+def test_there_is_one_bar_for_all_tasks_and_kinds_of_request(launch, llama, monkeypatch):
+    monkeypatch.setattr("tqdm.std.tqdm._instances", set())  # other tests' bars would move it down
     model = ("--model_args", f"pretrained={llama}", "--device", "cpu", "--limit", "2")
     tasks = "jmedbench_jmmlu_medical,asclepius_yesno_blind,jmedbench_nrner"
     status, _, errors = launch(tasks, *model, "--gen_kwargs", "max_gen_toks=2")
