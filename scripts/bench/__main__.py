@@ -13,6 +13,7 @@ from .measure import Ratio
 BENCHMARKS: dict[str, Callable[[Path], Iterable[Ratio]]] = {
     "generation": generation.text,
     "multimodal": generation.multimodal,
+    "images": generation.images,
     "mcqa": local_models.multiple_choice,
     "ps": local_models.prefix_scores,
     "sensitivity": local_models.sensitivity,

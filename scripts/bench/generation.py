@@ -21,9 +21,10 @@ class _Work(NamedTuple):
     batch_sizes: tuple[int, ...]  # of the plain path; ours runs at the default, 1
 
 
-_OPEN = _Work("asclepius_open_blind", 32, 64, (8, 16))
-_ENTITIES = _Work("jmedbench_bc5chem_jp", 20, 32, (10, 20))
-_REPEATS = _Work("asclepius_open", 2, 16, (1, 4))
+_OPEN = _Work("asclepius_open_blind", 64, 256, (8, 16, 32))
+_ENTITIES = _Work("jmedbench_ner", 24, 64, (8, 24))
+_IMAGES = _Work("asclepius", 4, 64, (1, 4))
+_REPEATS = _Work("asclepius_open", 4, 32, (1, 4))
 
 
 def text(_folder: Path) -> Iterator[Ratio]:
@@ -34,12 +35,19 @@ def text(_folder: Path) -> Iterator[Ratio]:
         yield _compared("hf", model, work, workloads.real_root())
 
 
-def multimodal(folder: Path) -> Iterator[Ratio]:
+def multimodal(_folder: Path) -> Iterator[Ratio]:
     from lm_eval.models.hf_vlms import HFMultimodalLM
 
     model = HFMultimodalLM(VISION_MODEL, dtype="float32", device="cuda:0")
     yield _compared("hf-multimodal", model, _ENTITIES, workloads.real_root())
+
+
+def images(folder: Path) -> Iterator[Ratio]:
+    from lm_eval.models.hf_vlms import HFMultimodalLM
+
+    model = HFMultimodalLM(VISION_MODEL, dtype="float32", device="cuda:0")
     root = workloads.asclepius_with_real_images(folder)
+    yield _compared("hf-multimodal", model, _IMAGES, root, allow_missing=True)
     yield _compared("hf-multimodal", model, _REPEATS, root, repeats=4, allow_missing=True)
 
 
