@@ -21,8 +21,9 @@ class _Work(NamedTuple):
     batch_sizes: tuple[int, ...]  # of the plain path; ours runs at the default, 1
 
 
-_OPEN = _Work("asclepius_open_blind", 64, 256, (8, 16, 32))
-_ENTITIES = _Work("jmedbench_ner", 24, 64, (8, 24))
+_OPEN = _Work("asclepius_open_blind", 96, 256, (16, 32))
+_SENTENCES = _Work("jmedbench_bc5chem_jp", 32, 512, (16, 32))
+_RECORDS = _Work("jmedbench_nrner", 24, 128, (8, 24))
 _IMAGES = _Work("asclepius", 4, 64, (1, 4))
 _REPEATS = _Work("asclepius_open", 4, 32, (1, 4))
 
@@ -31,7 +32,7 @@ def text(_folder: Path) -> Iterator[Ratio]:
     from lm_eval.models.huggingface import HFLM
 
     model = HFLM(TEXT_MODEL, dtype="float32", device="cuda:0")
-    for work in (_OPEN, _ENTITIES):
+    for work in (_OPEN, _SENTENCES, _RECORDS):
         yield _compared("hf", model, work, workloads.real_root())
 
 
@@ -39,7 +40,7 @@ def multimodal(_folder: Path) -> Iterator[Ratio]:
     from lm_eval.models.hf_vlms import HFMultimodalLM
 
     model = HFMultimodalLM(VISION_MODEL, dtype="float32", device="cuda:0")
-    yield _compared("hf-multimodal", model, _ENTITIES, workloads.real_root())
+    yield _compared("hf-multimodal", model, _SENTENCES, workloads.real_root())
 
 
 def images(folder: Path) -> Iterator[Ratio]:

@@ -19,6 +19,7 @@ from medtasks.harness.bridge.backends import identity
 from medtasks.harness.bridge.backends.base import Backend, images_of, without_seed
 from medtasks.harness.bridge.backends.continuous_batching import ContinuousBatching
 from medtasks.harness.bridge.backends.detokenizing import Decoder
+from medtasks.harness.bridge.backends.linear_layers import fast_linear_layers
 from medtasks.harness.bridge.backends.prefix_cache import PrefixCache
 from medtasks.harness.bridge.backends.scheduled_requests import generates_as_stock, scheduled
 from medtasks.harness.bridge.backends.seeds import seeds_of
@@ -48,12 +49,14 @@ class TransformersBackend(Backend):
         encode = required(self.lm, "tok_batch_encode", "strings", "left_truncate_len")
         if self._batching is None and self._wants_batching and generates_as_stock(self.lm):
             self._batching = ContinuousBatching(self.lm.model, self.rows_at_once)
+        is_tuned = self.settings.continuous_batching and self._is_float32_on_cpu
         with (
             replaced(self.lm, "tok_decode", self._decoder),
             replaced(self.lm, "tok_batch_encode", partial(self._encode_batch, encode)),
             decoding_as_asked(self.lm.model, lambda: self.batch_seeds)
             if self.takes_seed
             else nullcontext(),
+            fast_linear_layers() if is_tuned else nullcontext(),
         ):
             return super().replies(requests, images)
 
@@ -70,8 +73,12 @@ class TransformersBackend(Backend):
         """In half precision a response depends on its batch, so it would not be `lm_eval`'s."""
         wanted = self.settings.continuous_batching
         if wanted == "auto":
-            wanted = self._precision == torch.float32 and self.lm.device.type == "cpu"
+            wanted = self._is_float32_on_cpu
         return bool(wanted and self.prefixes and self.prefixes.works)  # it shares prefixes too
+
+    @property
+    def _is_float32_on_cpu(self) -> bool:
+        return bool(self._precision == torch.float32 and self.lm.device.type == "cpu")
 
     @property
     def takes_seed(self) -> bool:
