@@ -24,7 +24,7 @@ class _Work(NamedTuple):
 _OPEN = _Work("asclepius_open_blind", 96, 256, (16, 32))
 _SENTENCES = _Work("jmedbench_bc5chem_jp", 32, 512, (16, 32))
 _RECORDS = _Work("jmedbench_nrner", 24, 128, (8, 24))
-_IMAGES = _Work("asclepius", 4, 64, (1, 4))
+_IMAGES = _Work("asclepius_open", 8, 32, (1, 4))
 _REPEATS = _Work("asclepius_open", 4, 32, (1, 4))
 
 
