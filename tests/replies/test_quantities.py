@@ -37,6 +37,8 @@ FORMS = [
         *((DOSES, f"5{to}50 mg", None) for to in ("-", "–", " - ", " to ", "~", " or ", " mg-")),
         (DOSES, "between 5 and 50 mg", None),
         (DOSES, "≥ 50 mg", None),
+        *((DOSES, f"50 mg{per}", None) for per in ("/kg", " per kg", "/m²", "/dL", "/kg/day")),
+        *((DOSES, f"50 mg{per}", "B") for per in ("/day", " per dose")),
         *((RANGES, said, "B") for said in ("5-10 mm", "5 to 10 mm", "5 mm - 10 mm")),
         (RANGES, "< 5 mm", "A"),
         (RANGES, "10 mm", "C"),
@@ -50,6 +52,19 @@ FORMS = [
 def test_a_number_is_read_whole(options, said, letter):
     for form in FORMS:
         assert read_choice(form.format(said), lettered(options)) == letter, form
+
+
+@pytest.mark.parametrize(
+    ("question", "said", "letter"),
+    [
+        ("What is the dose per kilogram?", "50 mg/kg", "B"),
+        ("A child of 10 kg needs what dose?", "50 mg/kg", None),
+        ("What is the dose per kg?", "50 mg/dL", None),
+        ("What is the dose?", "B, 50 mg/kg", "B"),
+    ],
+)
+def test_a_dose_by_weight_is_the_option_only_where_that_is_asked(question, said, letter):
+    assert read_choice(f"Answer: {said}", lettered(DOSES), question) == letter
 
 
 def test_no_other_number_chooses_an_option():
@@ -85,6 +100,8 @@ LINKS = [
     " as well as ",
     " and also ",
     "と",
+    *(" with ", " combined with ", " followed by ", " and then ", " versus ", " vs "),
+    *(". Also ", ". Or ", ". And ", ". Alternatively, ", ".\nIn addition, "),
 ]
 
 
@@ -118,6 +135,18 @@ def test_two_options_are_no_answer(mark, link):
         ("\\boxed{C} and A is wrong.", "C"),
         ("Leaving out A and B, answer: C", "C"),
         ("C, and also A is wrong.", "C"),
+        ("Answer: A\nAlternatively, the answer is C.", None),
+        ("答えはAです。またはCです。", None),
+        ("Answer: A. Or rather, C.", "C"),
+        ("\\boxed{A}. Or rather, \\boxed{C}.", "C"),
+        ("Answer: A, with C as a close second.", "A"),
+        ("Answer: A. Also, C is wrong.", "A"),
+        ("Answer: A. Alternatively, C could serve in renal failure.", "A"),
+        ("\\boxed{A} looks tempting, but I go with \\boxed{C}.", "C"),
+        ("Hepatitis A vs B calls for aspirin.", "C"),
+        ("If not A then C.", "C"),
+        ("If not \\boxed{A}, then \\boxed{C}.", "C"),
+        ("At first \\boxed{A}. Then \\boxed{C}.", "C"),
     ],
 )
 def test_a_second_option_is_a_hedge_or_a_correction(reply, letter):

@@ -9,8 +9,15 @@ LINK = (
     r"(?:(?:\b(?:and/or|and|or|plus|also|as\ well\ as)\b|\\?&|[+/とか和或・]|または|および)"
     r"(?:\ (?:also|alternatively|maybe|perhaps|possibly)){0,2})"
 )
+# These have other uses ("I go with C"), and so join two only where nothing else stands between.
+BARE_LINK = (
+    r"(?i:\ (?:(?:combined\ |in\ combination\ )?with|followed\ by|and\ then|versus|vs\.?)\ "
+    r"|\.\s{1,2}and\ |(?:です)?[.。,]?\s{0,2}(?:(?:or|also|alternatively|additionally|in\ addition),?\ "
+    r"|または|あるいは)(?:(?:the\ )?answer(?:\ is|:)\ )?)"
+)
 _LINKED_MARKS = re.compile(
-    rf"(?:</answer>|<\|end_of_box\|>)([ ,]{{0,3}}{LINK} ?|, ?)(?:<answer>|<\|begin_of_box\|>)"
+    rf"(?:</answer>|<\|end_of_box\|>)([ ,]{{0,3}}{LINK} ?|, ?|{BARE_LINK})"
+    r"(?:<answer>|<\|begin_of_box\|>)"
 )
 # Outermost first: GLM-V puts its box inside the tags. A closing mark may be lost to a stop string.
 _ANSWER_MARKS = [

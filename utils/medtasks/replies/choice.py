@@ -19,7 +19,7 @@ from medtasks.replies.inference import inferred
 from medtasks.replies.line import Kind, Line
 from medtasks.replies.markup import plain_text
 from medtasks.replies.mentions import Mention, find_mentions
-from medtasks.replies.quantities import plain_numbers, without_false_quotation
+from medtasks.replies.quantities import is_per_unasked_size, plain_numbers, without_false_quotation
 from medtasks.replies.question import Question
 from medtasks.replies.statements import stated_polarity, with_english_polarity
 from medtasks.replies.structure import lines_of
@@ -127,6 +127,10 @@ def _read(
     text: str, options: Mapping[str, str], question: Question
 ) -> tuple[list[Declaration], list[Mention], set[Mention]]:
     labels = labels_in(text)
-    mentions = find_mentions(text, options, labels)
+    mentions = [
+        each
+        for each in find_mentions(text, options, labels)
+        if each.by_letter or not is_per_unasked_size(text, each.start, each.end, question.text)
+    ]
     walk = walk_entries(text, mentions, list(options), labels)
     return list(declarations(text, mentions, labels, walk, question)), mentions, walk

@@ -22,7 +22,7 @@ _CALLED_THE_ANSWER = pattern(
       |[是为](?:正确|最佳)答案)"""
 )
 _TURN = r"""(?:wait|actually|on\ (?:second\ thoughts?|reflection|closer\ \w+)|correction|sorry|oops
-    |scratch\ that|訂正(?:します)?|やはり|やっぱり|いや|等等|更正|不对)"""
+    |scratch\ that|or\ rather|訂正(?:します)?|やはり|やっぱり|いや|等等|更正|不对)"""
 _RETRACTS = pattern(
     rf"""(?:^|[.!?。\n])\ ?(?:(?:but|hmm|no|oh),?\ ){{0,2}}(?:{_TURN}|(?P<plain>no(?=,)))
     (?:[\s,.:!、。\-–—]|{_TURN}|no|I\ (?:think|meant?)|it's|it\ is|it\ should\ be

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from medtasks.base.unicode import nfkc
-from medtasks.replies.answer import LINK, answer_of
+from medtasks.replies.answer import BARE_LINK, LINK, answer_of
 
 _QUOTES = str.maketrans("‘’“”", "''\"\"")
 _LINE_BREAK = re.compile(r"\r\n?|\\n(?![a-z])")  # some models spell it out
@@ -14,7 +14,8 @@ _SPACING = r"(?:[\s$*,;、]|\\[()\[\],;\ ]|\\q?quad){0,12}"
 _LINK = rf"{_SPACING}{LINK}{_SPACING}"
 # Boxes with nothing but a link between them, or an option's text and a link, are one answer.
 _BOXES = re.compile(
-    rf"""{_BOX}(?:(?:{_SPACING}|(?:(?!\b(?:is|not|was)\b|\\boxed)[^.。\n]){{0,60}}?{_LINK}){_BOX})*
+    rf"""{_BOX}(?:(?:{_SPACING}(?:{BARE_LINK}{_SPACING})?
+        |(?:(?!\b(?:is|not|was)\b|\\boxed)[^.。\n]){{0,60}}?{_LINK}){_BOX})*
     (?:{_LINK}(?P<letter>\(?[A-J]\)?)(?=[.$]?(?:\n|$)))?""",
     re.VERBOSE,
 )

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Container, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from medtasks.replies.answer import BARE_LINK
 from medtasks.replies.quantities import is_part_of_a_quantity
 from medtasks.replies.question import loosely_spaced
 
@@ -21,7 +22,7 @@ _CLOSING = re.compile(r"""(?:\.?(?:[)\]}>"」】』]|'(?!s\b))){0,2}(?: ?(?:选�
 _FREE_ON_THE_LEFT = re.compile(
     r"""
     (?: ^ | [\n.,;:!?=>。、「」【】『→•○◯×✓✔✗✘✅❌] | (?<![A-Za-z0-9])[(\[{<"'\-–—]
-      | \b[A-Ja-j]\)?\ ?\\?[/&+|・~〜] | \b(?:plus|also|alternatively|well\ as)
+      | \b[A-Ja-j]\)?\ ?\\?[/&+|・~〜] | \b(?:plus|also|alternatively|well\ as|followed\ by|versus|vs)
       | [ぁ-ん是为為选選择擇或和及与除非故即以此而但] | 答案 | 只有
       | \b(?: is|are|be|it's|that's|not|n?or|and|than|to|with|so|of|but|for|over|out|then
             | either|neither|both|between|think|believe|say|guess|choose|chose|select|pick
@@ -66,7 +67,7 @@ _TERM_AFTER = re.compile(
 )
 _MAY_BE_SPACE = re.compile(r" |(?<=\d)")
 _ASIDE = re.compile(r"(?: |(?<=[^\0-\x7f]))\([^()]*\)$|〈[^〈〉]*〉$|^「|。?」$")
-_IN_ONE_TERM = re.compile(r" (?:and|or) |/")  # "hepatitis B or C"
+_IN_ONE_TERM = re.compile(r" (?:and|or|versus|vs\.?) |/")  # "hepatitis B or C"
 _LETTER_TO_TEXT = re.compile(
     r"""[)\]"'」】]?[ \t]*(?:[.:,、\-–—の]|, which is|, i\.e\.,?)?[ \t]*(?:the |an? )?[("'「『]?"""
 )
@@ -88,6 +89,9 @@ _JOIN = re.compile(
     [ ]*(?:(?:maybe|possibly|perhaps|also|alternatively|(?<=[a-z]\ )answer:)\ ){0,2}""",
     re.IGNORECASE | re.VERBOSE,
 )
+_BARE_JOIN = re.compile(BARE_LINK)
+_TO_NEXT_LETTER = re.compile(rf"{BARE_LINK}\(?[A-J]\b")
+_ENDS = re.compile(r"(?:です)?[ \t]*(?:$|[\n.。])")
 _OWN_VERB = re.compile(r" (?:is|isn't|would|does|doesn't|shows|seems)\b|は|[不错只]")
 _DENIED = re.compile(r"(?:\bnot|n't) $", re.IGNORECASE)
 
@@ -210,7 +214,7 @@ def _is_option_letter(
 
 
 def _is_free_on_the_right(text: str, letter: re.Match[str]) -> bool:
-    if _FREE_ON_THE_RIGHT.match(text, letter.end()):
+    if _FREE_ON_THE_RIGHT.match(text, letter.end()) or _TO_NEXT_LETTER.match(text, letter.end()):
         return True
     return letter[0] not in "iI" and bool(_VERB_OR_LINK.match(text, letter.end()))
 
@@ -251,6 +255,8 @@ def _joined(text: str, mentions: Sequence[Mention]) -> list[Mention]:
 
 
 def _continues(text: str, run: Mention, mention: Mention) -> bool:
+    if _BARE_JOIN.fullmatch(text, run.end, mention.start) and _ENDS.match(text, mention.end):
+        return True  # unlike "A. Also, C is wrong"
     join = _JOIN.fullmatch(text[run.end : mention.start][:40])
     if not join or not (join["comma"] or join["either"] or join["both"]):
         return False

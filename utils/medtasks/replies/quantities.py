@@ -37,6 +37,8 @@ _NUMBER_BEFORE = pattern(
 )
 _NUMBER_AFTER = pattern(r"[~,/:]−?\d|\^|\ ?[×x]\ ?10|[万億千]|\ (?:thousand|million)\b")
 _BOUND_AFTER = pattern(r"\ ?(?:以[上下]|未満|or\ (?:more|less)\b)")
+# A dose by weight or a concentration. "50 mg/day" is still a dose of 50 mg.
+_PER_SIZE = pattern(r"\ ?(?:/|per\ )\ ?(?P<size>kg|kilogram|m\^?2|[dm]?l|lit(?:er|re))(?![a-z])")
 _OTHER_NUMBER_BEFORE = pattern(r"\d(?:,?\ (?:or|and)\ |\ ?(?:または|[、かと或]))\Z")
 _LEADING_GREATER = re.compile(r"^[>＞] ?(?=\d+(?![\d.)]|$)|\d+\.\d|\d+$)", re.MULTILINE)
 
@@ -65,3 +67,15 @@ def is_part_of_a_quantity(text: str, start: int, end: int) -> bool:
         return not (mark["opens"] and text.startswith(">", end))
     shares_its_unit = not text[end - 1].isdigit() and _OTHER_NUMBER_BEFORE.search(left)
     return bool(shares_its_unit or _BOUND_AFTER.match(text, end))
+
+
+def is_per_unasked_size(text: str, start: int, end: int, stem: str) -> bool:
+    """As "50 mg" is in "50 mg/kg", unless the question asks for so much per kg."""
+    if not (per := _PER_SIZE.match(text, end)) or not re.search(r"\d[^\d]{1,8}$", text[start:end]):
+        return False
+    return _size(per) not in map(_size, _PER_SIZE.finditer(stem))
+
+
+def _size(per: re.Match[str]) -> str:
+    size = per["size"].lower().replace("^", "")
+    return {"kilogram": "kg", "liter": "l", "litre": "l"}.get(size, size)

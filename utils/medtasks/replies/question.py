@@ -31,8 +31,8 @@ def terms(text: str) -> set[str]:
 
 class Question:
     def __init__(self, text: str) -> None:
-        self._text = plain_text(text)
-        self._sentences = [s.strip() for s in _SENTENCE_END.split(self._text) if s.strip()]
+        self.text = plain_text(text)
+        self._sentences = [s.strip() for s in _SENTENCE_END.split(self.text) if s.strip()]
 
     @cached_property
     def asking(self) -> str:
@@ -55,7 +55,7 @@ class Question:
 
     def may_be(self, restated: str) -> bool:
         own = terms(restated)
-        return not self._text or 2 * len(own & terms(self._text)) > len(own)
+        return not self.text or 2 * len(own & terms(self.text)) > len(own)
 
     def removed_from(self, text: str) -> str:
         for sentence in self._sentences:
