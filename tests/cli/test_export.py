@@ -172,3 +172,37 @@ def test_a_confidential_tasks_facets_are_not_exported(medtasks, two_runs, tmp_pa
     medtasks("export", run, "-o", tmp_path, "--only", "items")
     found = [read_csv(tmp_path / "items" / f"asclepius_{kind}.csv") for kind in ("mc", "open")]
     assert ["specialty" in next(iter(rows.values())) for rows in found] == [False, True]
+
+
+def test_an_export_is_not_overwritten_by_one_made_another_way(medtasks, two_runs, tmp_path):
+    def make(folder, response, **options):
+        data = {"data_dir": str(two_runs.data)}
+        return saved_run(tmp_path / folder, "asclepius_mc", response, metadata=data, **options)
+
+    def export(run, *flags):
+        status, _, errors = medtasks("export", run, "-o", out, *flags)
+        return status, read_csv(out / "items" / "asclepius_mc.csv")["1"]["reply"], errors
+
+    out, trial = tmp_path / "out", make("trial", "c", limit=1)
+    assert export(trial)[:2] == (0, "c")
+    assert export(make("whole", "a"))[:2] == (0, "a")
+    assert export(make("again", "b"))[:2] == (0, "b")
+    before = {path: path.read_bytes() for path in out.rglob("*") if path.is_file()}
+    warm = make("warm", "d", gen_kwargs={"temperature": 0.6})
+    for run in (trial, warm, make("other", "d", name="org/other")):
+        for flags in ((), ("--only", "scorers")):
+            status, response, errors = export(run, *flags)
+            assert (status, response) == (2, "b")
+            assert "holds asclepius_mc of org/model (0-shot, chat" in errors
+    assert before == {path: path.read_bytes() for path in out.rglob("*") if path.is_file()}
+    assert export(tmp_path / "other", "--only", "leaderboard")[:2] == (0, "b")
+
+    shutil.copytree(tmp_path / "again", warm, dirs_exist_ok=True)  # so both are written
+    assert export(warm)[:2] == (0, "d")
+    assert sorted(read_csv(path)["1"]["reply"] for path in out.rglob("*.csv")) == ["b", "d"]
+    for kind in ("items", "scorers"):
+        shutil.rmtree(out / kind)
+    assert export(trial)[:2] == (0, "c")
+
+    (out / ".contents").write_text("[{")
+    assert "is damaged" in export(trial)[2]

@@ -10,6 +10,7 @@ from medtasks.base.saving import save
 from medtasks.errors import MedtasksError, first_few
 from medtasks.exports import Answered, csv_bytes
 from medtasks.log import logger
+from medtasks.publish.export_contents import CONTENTS, Exported, contents_with
 from medtasks.publish.leaderboard import Identity, leaderboard_file
 from medtasks.runs.item_views import ItemView, item_views
 from medtasks.runs.model_runs import ModelRuns
@@ -44,6 +45,7 @@ def export(
             models[0].warn_of_others()
     files: dict[Path, bytes] = {}
     skipped: dict[Path, str] = {}
+    exported: list[Exported] = []
     taken: list[str] = []
     for model in models:
         own = _folder_name(model.label, taken) if is_many else ""
@@ -62,13 +64,19 @@ def export(
             for kind in kinds or makers:
                 target = home / kind / ("" if kind == "leaderboard" else own)
                 try:
-                    files |= {target / name: content for name, content in makers[kind]().items()}
+                    made = makers[kind]()
                 except MedtasksError as error:
                     if kinds:
                         raise
                     skipped[home / kind / own] = str(error)
+                    continue
+                files |= {target / name: content for name, content in made.items()}
+                if made and kind != "leaderboard":  # whose files are named by model and time
+                    exported += [Exported.of(target.relative_to(folder), model, t) for t in tasks]
     if not files:
         raise MedtasksError(" ".join(dict.fromkeys(skipped.values())))
+    if exported:
+        save(folder / CONTENTS, contents_with(exported, folder))
     for target, cause in skipped.items():
         logger.warning(f"{target} is not written: {cause}")
     for target, content in files.items():
