@@ -12,7 +12,8 @@ LINK = (
 # These have other uses ("I go with C"), and so join two only where nothing else stands between.
 BARE_LINK = (
     r"(?i:\ (?:(?:combined\ |in\ combination\ )?with|followed\ by|and\ then|versus|vs\.?)\ "
-    r"|\.\s{1,2}and\ |(?:です)?[.。,]?\s{0,2}(?:(?:or|also|alternatively|additionally|in\ addition),?\ "
+    r"|\.\s{1,2}and\ "
+    r"|(?:です)?[.。,]?\s{0,2}(?:(?:or|also|alternatively|additionally|in\ addition),?\ "
     r"|または|あるいは)(?:(?:the\ )?answer(?:\ is|:)\ )?)"
 )
 _LINKED_MARKS = re.compile(

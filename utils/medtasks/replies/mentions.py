@@ -22,7 +22,8 @@ _CLOSING = re.compile(r"""(?:\.?(?:[)\]}>"」】』]|'(?!s\b))){0,2}(?: ?(?:选�
 _FREE_ON_THE_LEFT = re.compile(
     r"""
     (?: ^ | [\n.,;:!?=>。、「」【】『→•○◯×✓✔✗✘✅❌] | (?<![A-Za-z0-9])[(\[{<"'\-–—]
-      | \b[A-Ja-j]\)?\ ?\\?[/&+|・~〜] | \b(?:plus|also|alternatively|well\ as|followed\ by|versus|vs)
+      | \b[A-Ja-j]\)?\ ?\\?[/&+|・~〜]
+      | \b(?:plus|also|alternatively|well\ as|followed\ by|versus|vs)
       | [ぁ-ん是为為选選择擇或和及与除非故即以此而但] | 答案 | 只有
       | \b(?: is|are|be|it's|that's|not|n?or|and|than|to|with|so|of|but|for|over|out|then
             | either|neither|both|between|think|believe|say|guess|choose|chose|select|pick
