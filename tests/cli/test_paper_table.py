@@ -8,6 +8,7 @@ import pytest
 from medtasks.analysis.latex import as_latex
 from medtasks.summaries import Table
 from tests.support.latex import misfits
+from tests.support.saved_runs import saved_run
 from tests.support.simulated import questions, simulated_run
 
 SETS = ["medqa_jp", "jmmlu_medical", "medmcqa_jp", "usmleqa_jp"]
@@ -107,3 +108,9 @@ def test_any_table_fits_the_page_and_keeps_every_number(two_runs, medtasks, tmp_
         misfits(tmp_path, [latex, medtasks("summary", two_runs.first, "--format", "latex")[1]])
         == []
     )
+
+
+def test_a_caption_says_once_that_it_is_of_the_sample(medtasks, tmp_path):
+    runs = [saved_run(tmp_path / n, "asclepius_mc", n, name=f"org/{n}") for n in "ab"]
+    table = medtasks("compare", *runs, "--format", "latex")[1]
+    assert (table.count("sample"), table.count("sample, not the benchmark")) == (1, 1)

@@ -7,7 +7,7 @@ import pytest
 from medtasks.analysis.summary import summarise
 from medtasks.runs.models import open_model
 from tests.support.harness import run
-from tests.support.saved_runs import edited_copy
+from tests.support.saved_runs import edited_copy, saved_run
 from tests.support.shared import asclepius_rows, jmedbench_root, shared, write_jsonl
 
 
@@ -201,3 +201,22 @@ def test_a_run_that_lacks_a_later_metric_opens(two_runs, tmp_path, has_samples, 
 def test_what_this_version_has_scored_is_not_scored_again(two_runs, monkeypatch):
     monkeypatch.setattr("medtasks.task_spec.TaskSpec.score", None)
     assert all(len(task.answers) == task.items for task in open_model(two_runs.first).tasks)
+
+
+@pytest.mark.parametrize(
+    ("wording", "notes"),
+    [
+        ("authors", []),
+        ("medtasks", ["Prompted with medtasks' wording, not the authors': mediconfusion_mc."]),
+        ("custom", ["Prompted with custom wording: mediconfusion_mc."]),
+    ],
+)
+def test_the_scorecard_says_where_the_prompt_was_not_the_authors(
+    medtasks, tmp_path, wording, notes
+):
+    def reword(document):
+        document["configs"]["mediconfusion_mc"]["metadata"]["medtasks"]["wording"] = wording
+
+    run = saved_run(tmp_path / "run", "mediconfusion_mc", "A")
+    output = medtasks("summary", edited_copy(run, tmp_path / "edited", reword))[1]
+    assert [line for line in output.splitlines() if line.startswith("Prompted")] == notes

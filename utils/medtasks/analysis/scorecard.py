@@ -1,9 +1,12 @@
 """One screen on one model: a line for each task or group that was asked for."""
 
 import statistics
+from collections import defaultdict
+from collections.abc import Sequence
 
 from medtasks.analysis.leading import judge_leads, leading_metrics
 from medtasks.analysis.measures import baselines, repeat_scores, score_interval
+from medtasks.runs.aspects import WORDING, Implied
 from medtasks.runs.model_runs import Cost, ModelRuns
 from medtasks.runs.results import Result
 from medtasks.summaries import Cell, Scorecard, ShownScore, shown, undecided_notes
@@ -26,9 +29,19 @@ def scorecard(model: ModelRuns) -> Scorecard:
     return Scorecard(
         f"Scorecard of {model.label}" + (f", {settings[0]}" if len(settings) == 1 else ""),
         rows,
-        list(filter(None, [*undecided, spent(model.cost)])),
+        list(filter(None, [*_wording_notes(results), *undecided, spent(model.cost)])),
         shown_as=[{column: line[column] for column in filled} for line in lines],
     )
+
+
+def _wording_notes(results: Sequence[Result]) -> list[str]:
+    """Unlike the rest of a setting, it can come of a failed download and not of a choice."""
+    tasks: dict[str, dict[str, None]] = defaultdict(dict)
+    for result in results:
+        for words in result.made_in.aspects.get(WORDING, {}).values():
+            if not isinstance(words, Implied):
+                tasks[words][result.name] = None
+    return [f"Prompted with {words}: {', '.join(names)}." for words, names in tasks.items()]
 
 
 def spent(cost: Cost) -> str:

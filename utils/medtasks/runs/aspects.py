@@ -93,8 +93,8 @@ def _thinking(task: TaskRun) -> Words:
 def _data(task: TaskRun) -> Words:
     """`partial` hides what the whole data would be."""
     status = task.record.data
-    is_own = status in ("custom", "sample")
-    return None if status == "partial" else _one(is_own and f"{status} data")
+    words = {"custom": "custom data", "sample": Implied("sample data")}  # which has its mark
+    return None if status == "partial" else _one(words.get(status or ""))
 
 
 def _wording(task: TaskRun) -> Words:
@@ -201,6 +201,7 @@ CHAT = Aspect(
     "the use of a chat template differs", _if_asked(lambda t: _one(t.record.chat and "chat")), "run"
 )
 IMAGES = Aspect("the images differ", lambda t: _checksum("images", t.record.image_checksum), "data")
+WORDING = Aspect("the wording differs", _wording, "task")
 JUDGE = Aspect("the judge differs", _judge, "judge")
 
 # In the order of a card's `config`.
@@ -209,7 +210,7 @@ ASPECTS = (
     CHAT,
     Aspect("the use of reasoning differs", _thinking, "task"),
     Aspect("the kind of data differs", _data, "data"),
-    Aspect("the wording differs", _wording, "task"),
+    WORDING,
     Aspect("--system_instruction differs", _if_asked(_system_instruction), "run"),
     JUDGE,
     Aspect("the generation settings differ", _if_asked(_generation), "run"),
