@@ -165,7 +165,7 @@ def test_a_run_without_scores_says_so(medtasks, tmp_path):
 def test_it_opens_with_a_line_for_each_name_that_was_asked_for(medtasks, two_runs):
     lines = medtasks("summary", two_runs.first)[1].splitlines()
     assert lines[0] == "Scorecard of org/first, 0-shot, chat"
-    rows = {line.split()[0]: line for line in lines[4 : lines.index("", 4)] if "  " in line}
+    rows = {line.split()[0]: line for line in lines[4 : lines.index("", 4) - 2]}
     assert sorted(rows) == [
         *("asclepius", "asclepius_report", "asclepius_yesno_blind"),
         *("jmedbench_ejmmt_en_ja", "jmedbench_nrner", "mediconfusion"),

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 
 from medtasks.analysis.leading import judge_leads, leading_metrics
 from medtasks.analysis.measures import baselines, repeat_scores, score_interval
-from medtasks.runs.aspects import WORDING, Implied
+from medtasks.runs.aspects import WORDING
 from medtasks.runs.model_runs import Cost, ModelRuns
 from medtasks.runs.results import Result
+from medtasks.runs.setting import Setting
 from medtasks.summaries import Cell, Scorecard, ShownScore, shown, undecided_notes
 
 _MINUTE, _HOUR = 60, 3600
@@ -38,9 +39,8 @@ def _wording_notes(results: Sequence[Result]) -> list[str]:
     """Unlike the rest of a setting, it can come of a failed download and not of a choice."""
     tasks: dict[str, dict[str, None]] = defaultdict(dict)
     for result in results:
-        for words in result.made_in.aspects.get(WORDING, {}).values():
-            if not isinstance(words, Implied):
-                tasks[words][result.name] = None
+        for words in Setting({WORDING: result.made_in.aspects.get(WORDING, {})}).description:
+            tasks[words][result.name] = None
     return [f"Prompted with {words}: {', '.join(names)}." for words, names in tasks.items()]
 
 

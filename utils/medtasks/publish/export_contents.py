@@ -9,6 +9,7 @@ from medtasks.data.text import read_bytes
 from medtasks.errors import MedtasksError
 from medtasks.runs.model_runs import ModelRuns
 from medtasks.runs.results import Result
+from medtasks.runs.setting import Setting
 
 # Without `.json`, or a leaderboard that reads the folder would take it for results.
 CONTENTS = ".contents"
@@ -29,7 +30,7 @@ class Exported(BaseModel):
             folder=folder.as_posix(),
             model=result.run.model(),
             task=result.name,
-            setting={aspect.differs: dict(words) for aspect, words in made_in.aspects.items()},
+            setting=made_in.as_saved(),
             is_whole=result.is_whole,
             description=f"{result.name} of {model.label} ({', '.join(made_in.description)})",
         )
@@ -38,12 +39,10 @@ class Exported(BaseModel):
         return self.folder == old.folder and (self.model != old.model or self.task == old.task)
 
     def renews(self, old: "Exported") -> bool:
-        """As in a `Setting`, an aspect that either lacks differs from nothing."""
-        is_alike = all(
-            self.setting.get(name, words) == words for name, words in old.setting.items()
-        )
-        is_as_good = not old.is_whole or (self.is_whole and is_alike)
-        return (self.model, self.task) == (old.model, old.task) and is_as_good
+        if (self.model, self.task) != (old.model, old.task):
+            return False
+        differences = Setting.from_saved(self.setting).differences(Setting.from_saved(old.setting))
+        return not old.is_whole or (self.is_whole and not differences)
 
 
 _Contents = TypeAdapter(list[Exported])
@@ -58,8 +57,8 @@ def contents_with(new: Sequence[Exported], folder: Path) -> bytes:
         elif not any(each.renews(old) for each in new):
             raise MedtasksError(
                 f"{folder / old.folder} holds {old.description}, and this is another model, "
-                f"another setting or a partial run. Give -o another folder, or remove {folder} "
-                "first. For one leaderboard of several runs, pass --only leaderboard."
+                f"another setting or a partial run. Give -o another folder, or remove those "
+                "files first. For one leaderboard of several runs, pass --only leaderboard."
             )
     return _Contents.dump_json([*kept, *new])
 

@@ -33,6 +33,13 @@ class Setting:
             aspects.pop(IMAGES, None)
         return cls(aspects)
 
+    @classmethod
+    def from_saved(cls, saved: Mapping[str, Mapping[str, str]]) -> "Setting":
+        return cls({aspect: saved[aspect.differs] for aspect in ASPECTS if aspect.differs in saved})
+
+    def as_saved(self) -> dict[str, dict[str, str]]:
+        return {aspect.differs: dict(words) for aspect, words in self.aspects.items()}
+
     def differences(self, other: "Setting") -> list[Key]:
         return [
             (aspect, key)
